@@ -1,0 +1,251 @@
+//! Every instruction, declared once.
+//!
+//! A row is `Name { operands } => handler, fast_path;`. The handler does the whole job. The fast path is optional, is
+//! tried first inside the dispatch loop, and may give up before it has changed anything. Rows under `specialized`
+//! share the operands and the handler of their generic instruction; only the interpreter writes them.
+//!
+//! An instruction reads all of its inputs before it writes an output, and writes none if it raises, so `dst` may be
+//! one of the inputs. Every taken jump, every call and every entry to a function is a safepoint.
+//!
+//! A *call window* is consecutive registers: the callable, a receiver slot, then the arguments. The callee's frame
+//! overlaps it, so no register above a window's start may be live after the call.
+
+/// Expands `$consumer!` with the table.
+macro_rules! instruction_table {
+    ($consumer:ident) => {
+        $consumer! {
+            generic {
+                /// `dst = src`, even if `src` is unbound
+                Move { dst: Out, src: In } => variables::copy, variables::copy_fast;
+                /// `dst = value`
+                LoadConst { dst: Out, value: Const } => variables::load_const, variables::load_const_fast;
+                /// Raise `UnboundLocalError` for `name` if `local` is unbound
+                CheckBound { local: In, name: Const } => variables::check_bound, variables::check_bound_fast;
+                /// Make `local` unbound
+                Unbind { local: Out } => variables::unbind;
+                /// `local = cell(local)`, an empty cell if `local` is unbound
+                MakeCell { local: InOut } => variables::make_cell;
+                /// `dst = cell.contents`, or `UnboundLocalError`
+                LoadCell { dst: Out, cell: In, name: Const } => variables::load_cell, variables::load_cell_fast;
+                /// `cell.contents = src`
+                StoreCell { cell: In, src: In } => variables::store_cell, variables::store_cell_fast;
+                /// Empty `cell`; if it is empty, `NameError` when `is_free`, else `UnboundLocalError`
+                DeleteCell { cell: In, is_free: bool, name: Const } => variables::delete_cell;
+                /// `dst = closure[index].contents`, or `NameError`
+                LoadFree { dst: Out, index: u16 } => variables::load_free, variables::load_free_fast;
+                /// `dst = closure[index]`, the cell itself
+                LoadFreeCell { dst: Out, index: u16 } => variables::load_free_cell, variables::load_free_cell_fast;
+                /// `dst = globals[name]`, else `builtins[name]`
+                LoadGlobal { dst: Out, site: Site } => globals::load_global;
+                /// `globals[name] = src`
+                StoreGlobal { src: In, site: Site } => globals::store_global, globals::store_global_fast;
+                /// `del globals[name]`
+                DeleteGlobal { name: Const } => globals::delete_global;
+                /// `dst = namespace[name]`, else as `LoadGlobal`
+                LoadName { dst: Out, namespace: In, site: Site } => globals::load_name, globals::load_name_fast;
+                /// `namespace[name] = src`
+                StoreName { namespace: In, src: In, site: Site } => globals::store_name, globals::store_name_fast;
+                /// `del namespace[name]`, or `NameError`
+                DeleteName { namespace: In, name: Const } => globals::delete_name;
+                /// `dst = namespace[name]`, else `cell.contents`, else `NameError`
+                LoadNameOrCell { dst: Out, namespace: In, cell: In, name: Const } => globals::load_name_or_cell;
+
+                /// `dst = object.name`
+                LoadAttr { dst: Out, object: In, site: Site } => attr::load_attr;
+                /// Start a call window with `object.name`: a function and its receiver, or a callable and no receiver
+                LoadMethod { window: Window, object: In, site: Site } => attr::load_method;
+                /// `object.name = src`
+                StoreAttr { object: In, src: In, site: Site } => attr::store_attr;
+                /// `del object.name`
+                DeleteAttr { object: In, name: Const } => attr::delete_attr;
+                /// `window[0](window[1], this).name`, where `window[0]` is what the name `super` holds and is given no
+                /// arguments if `implicit`. The result goes to `window[0]`; with `method`, as `LoadMethod` leaves it.
+                LoadSuperAttr { window: Window, this: In, implicit: bool, method: bool, site: Site }
+                    => attr::load_super_attr, attr::load_super_attr_fast;
+                /// As `LoadMethod`, for `__enter__`, `__exit__`, `__aenter__` or `__aexit__` on the type of `object`
+                LoadSpecial { window: Window, object: In, name: Const } => attr::load_special;
+
+                /// `dst = lhs + rhs`
+                Add { dst: Out, lhs: In, rhs: In, form: Form } => arithmetic::add, arithmetic::add_fast;
+                /// `dst = lhs - rhs`
+                Subtract { dst: Out, lhs: In, rhs: In, form: Form } => arithmetic::subtract, arithmetic::subtract_fast;
+                /// `dst = lhs * rhs`
+                Multiply { dst: Out, lhs: In, rhs: In, form: Form } => arithmetic::multiply, arithmetic::multiply_fast;
+                /// `dst = lhs / rhs`
+                Divide { dst: Out, lhs: In, rhs: In, form: Form } => arithmetic::divide, arithmetic::divide_fast;
+                /// `dst = lhs <operator> rhs`, for any operator
+                Binary { dst: Out, lhs: In, rhs: In, operator: BinaryOp, form: Form }
+                    => arithmetic::binary, arithmetic::binary_fast;
+                /// `dst = lhs + rhs`
+                AddConst { dst: Out, lhs: In, form: Form, rhs: Const }
+                    => arithmetic::add_const, arithmetic::add_const_fast;
+                /// `dst = lhs - rhs`
+                SubtractConst { dst: Out, lhs: In, form: Form, rhs: Const }
+                    => arithmetic::subtract_const, arithmetic::subtract_const_fast;
+                /// `dst = lhs * rhs`
+                MultiplyConst { dst: Out, lhs: In, form: Form, rhs: Const }
+                    => arithmetic::multiply_const, arithmetic::multiply_const_fast;
+                /// `dst = lhs <operator> rhs`, for any operator
+                BinaryConst { dst: Out, lhs: In, operator: BinaryOp, form: Form, rhs: Const }
+                    => arithmetic::binary_const, arithmetic::binary_const_fast;
+                /// `dst = <operator> src`
+                Unary { dst: Out, src: In, operator: UnaryOp } => arithmetic::unary, arithmetic::unary_fast;
+                /// `dst = not src`
+                Not { dst: Out, src: In } => branches::not, branches::not_fast;
+                /// `dst = lhs <operator> rhs`
+                Compare { dst: Out, lhs: In, rhs: In, operator: CompareOp } => branches::compare, branches::compare_fast;
+                /// `dst = (lhs is rhs) == expected`
+                Is { dst: Out, lhs: In, rhs: In, expected: bool } => branches::is, branches::is_fast;
+                /// `dst = (item in container) == expected`
+                Contains { dst: Out, item: In, container: In, expected: bool } => items::contains;
+
+                /// Go to `target`
+                Goto { target: Jump } => branches::goto, branches::goto_fast;
+                /// Go to `target` if `bool(src) == expected`
+                JumpIf { src: In, target: Jump, expected: bool } => branches::jump_if, branches::jump_if_fast;
+                /// Go to `target` if `(src is None) == expected`
+                JumpIfNone { src: In, target: Jump, expected: bool }
+                    => branches::jump_if_none, branches::jump_if_none_fast;
+                /// Go to `target` if `(lhs is rhs) == expected`
+                JumpIfIs { lhs: In, rhs: In, target: Jump, expected: bool }
+                    => branches::jump_if_is, branches::jump_if_is_fast;
+                /// Go to `target` if `lhs` and `rhs` pass `test`
+                JumpIfCompare { lhs: In, rhs: In, target: Jump, test: Test }
+                    => branches::jump_if_compare, branches::jump_if_compare_fast;
+                /// Go to `target` if `lhs` and `rhs` pass `test`
+                JumpIfCompareConst { lhs: In, target: Jump, rhs: Const, test: Test }
+                    => branches::jump_if_compare_const, branches::jump_if_compare_const_fast;
+
+                /// `dst = container[key]`
+                GetItem { dst: Out, container: In, key: In } => items::get_item, items::get_item_fast;
+                /// `dst = container[key]`
+                GetItemConst { dst: Out, container: In, key: Const } => items::get_item_const, items::get_item_const_fast;
+                /// `dst = container[start:stop]`
+                GetSlice { dst: Out, container: In, start: In, stop: In } => items::get_slice;
+                /// `container[key] = src`
+                SetItem { container: In, key: In, src: In } => items::set_item, items::set_item_fast;
+                /// `del container[key]`
+                DeleteItem { container: In, key: In } => items::delete_item;
+                /// `first[0], ..., first[count - 1] = src`
+                Unpack { first: Window, count: u16, src: In } => items::unpack, items::unpack_fast;
+                /// `first[0], ..., *first[before], ..., first[before + after] = src`
+                UnpackStarred { first: Window, before: u16, after: u16, src: In } => items::unpack_starred;
+
+                /// `dst = (first[0], ..., first[count - 1])`
+                BuildTuple { dst: Out, first: Window, count: u16 } => displays::build_tuple, displays::build_tuple_fast;
+                /// `dst = [first[0], ..., first[count - 1]]`
+                BuildList { dst: Out, first: Window, count: u16 } => displays::build_list;
+                /// `dst = {first[0], ..., first[count - 1]}`
+                BuildSet { dst: Out, first: Window, count: u16 } => displays::build_set;
+                /// `dst = {first[0]: first[1], ...}`, of `count` pairs
+                BuildDict { dst: Out, first: Window, count: u16 } => displays::build_dict;
+                /// `dst = slice(start, stop, step)`
+                BuildSlice { dst: Out, start: In, stop: In, step: In } => displays::build_slice;
+                /// `dst = "".join(first[:count])`, all of them strings
+                BuildString { dst: Out, first: Window, count: u16 } => displays::build_string;
+                /// `dst = format(conversion(src))`
+                Format { dst: Out, src: In, conversion: Conversion } => displays::format;
+                /// `dst = format(conversion(src), spec)`
+                FormatWithSpec { dst: Out, src: In, spec: In, conversion: Conversion } => displays::format_with_spec;
+                /// `list.append(src)`, on a list under construction
+                ListAppend { list: In, src: In } => displays::list_append, displays::list_append_fast;
+                /// `[*list, *src]`, in place
+                ListExtend { list: In, src: In } => displays::list_extend;
+                /// `set.add(src)`, on a set under construction
+                SetAdd { set: In, src: In } => displays::set_add;
+                /// `{*set, *src}`, in place
+                SetUpdate { set: In, src: In } => displays::set_update;
+                /// `{**dict, **src}`, in place
+                DictUpdate { dict: In, src: In } => displays::dict_update;
+                /// Add the keyword arguments `**src` for `callable` to `dict`; a repeated key is a `TypeError`
+                MergeKeywords { dict: In, src: In, callable: In } => displays::merge_keywords;
+
+                /// Start a `for` loop over `src`, whose state takes the three registers from `state`
+                StartLoop { state: Window, src: In } => loops::start_loop;
+                /// If the loop has another item, put it in `dst` and go to `body`
+                ForIter { dst: Out, state: Window, body: Jump } => loops::for_iter, loops::for_iter_fast;
+
+                /// `dst = window[0](*window[2:2 + count])`; the receiver slot need not be written
+                Call { dst: Out, window: Window, count: u16 } => calls::call, calls::call_fast;
+                /// As `Call`, with `window[1]` as the first argument unless it is unbound
+                CallMethod { dst: Out, window: Window, count: u16 } => calls::call_method, calls::call_method_fast;
+                /// As `CallMethod` if `method`, else `Call`; the tuple `names` names the last of the `count` arguments
+                CallKeywords { dst: Out, window: Window, count: u16, names: Const, method: bool } => calls::call_keywords;
+                /// `dst = callable(*args, **keywords)`, where `args` is any iterable and `keywords` is `None` or a dict
+                /// that `MergeKeywords` or `BuildDict` made
+                CallUnpacked { dst: Out, callable: In, args: In, keywords: In } => calls::call_unpacked;
+                /// `dst = intrinsic(*first[:count])`
+                CallIntrinsic { dst: Out, first: Window, count: u16, intrinsic: Intrinsic } => intrinsics::call_intrinsic;
+                /// `dst` = a function of `code`, whose `parts` lie in consecutive registers from `first`
+                MakeFunction { dst: Out, first: Window, parts: FunctionParts, code: Const } => calls::make_function;
+                /// `return src`
+                Return { src: In } => calls::return_value, calls::return_fast;
+                /// `return value`
+                ReturnConst { value: Const } => calls::return_const, calls::return_const_fast;
+
+                /// Return a generator, coroutine or async generator that will resume after this instruction
+                MakeGenerator {} => generators::make_generator;
+                /// `dst = yield src`
+                Yield { dst: Out, src: In } => generators::yield_value;
+                /// `value = yield from iterator`. `value` holds `None` at first, then each value that is sent.
+                Delegate { value: InOut, iterator: In } => generators::delegate;
+
+                /// `raise exception`
+                Raise { exception: In } => exceptions::raise;
+                /// `raise exception from cause`
+                RaiseFrom { exception: In, cause: In } => exceptions::raise_from;
+                /// A bare `raise`
+                RaiseHandled {} => exceptions::raise_handled;
+                /// Let the caught `exception` travel on, with no new traceback entry or context
+                Reraise { exception: In } => exceptions::reraise;
+                /// Go to `target` unless `except classes` catches `exception`
+                JumpUnlessCaught { exception: In, classes: In, target: Jump } => exceptions::jump_unless_caught;
+            }
+            specialized {
+                /// A global of the function's module
+                LoadGlobalModule: LoadGlobal => globals::load_global_module;
+                /// A builtin that no global hides
+                LoadGlobalBuiltin: LoadGlobal => globals::load_global_builtin;
+
+                /// An entry of a module's dict, by index
+                LoadAttrModule: LoadAttr => attr::load::module;
+                /// An inline value of a split dict
+                LoadAttrInstanceValue: LoadAttr => attr::load::instance_value;
+                /// A `__slots__` member, at a fixed offset
+                LoadAttrSlot: LoadAttr => attr::load::slot;
+                /// An entry of the object's own unsplit dict, at a remembered index
+                LoadAttrWithHint: LoadAttr => attr::load::with_hint;
+                /// A lookup in the dict at an offset that the type fixes
+                LoadAttrWithDictOffset: LoadAttr => attr::load::with_dict_offset;
+                /// An attribute of a class
+                LoadAttrClass: LoadAttr => attr::load::class;
+                /// A class's plain value, read through an instance
+                LoadAttrNondescriptor: LoadAttr => attr::load::nondescriptor;
+                /// A property, whose getter runs in the loop
+                LoadAttrProperty: LoadAttr => attr::load::property;
+                /// Any of the site's entries, then the thread's own
+                LoadAttrPolymorphic: LoadAttr => attr::load::polymorphic;
+
+                /// A method that the instance does not hide
+                LoadMethodDirect: LoadMethod => attr::method::direct;
+                /// A function of a module
+                LoadMethodModule: LoadMethod => attr::method::module;
+                /// Any of the site's entries, then the thread's own
+                LoadMethodPolymorphic: LoadMethod => attr::method::polymorphic;
+
+                /// An inline value of a split dict
+                StoreAttrInstanceValue: StoreAttr => attr::store::instance_value;
+                /// A `__slots__` member, at a fixed offset
+                StoreAttrSlot: StoreAttr => attr::store::slot;
+                /// An entry of the object's own unsplit dict, at a remembered index
+                StoreAttrWithHint: StoreAttr => attr::store::with_hint;
+                /// An item of the dict at an offset that the type fixes
+                StoreAttrWithDictOffset: StoreAttr => attr::store::with_dict_offset;
+                /// Any of the site's entries, then the thread's own
+                StoreAttrPolymorphic: StoreAttr => attr::store::polymorphic;
+            }
+        }
+    };
+}
+
+pub(crate) use instruction_table;

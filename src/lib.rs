@@ -1,0 +1,3 @@
+//! A free-threaded Python 3.14 runtime.
+
+pub mod bytecode;
