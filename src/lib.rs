@@ -1,3 +1,4 @@
 //! A free-threaded Python 3.14 runtime.
 
 pub mod bytecode;
+pub mod text;

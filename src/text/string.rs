@@ -1,0 +1,331 @@
+//! Borrowed and owned Python strings, and their encoding.
+
+use std::fmt::{self, Write};
+use std::iter::FusedIterator;
+use std::ops::RangeBounds;
+
+/// A borrowed Python string: UTF-8 that may also hold surrogates, three bytes each.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Text<'a>(&'a [u8]);
+
+impl<'a> Text<'a> {
+    /// Takes the encoding on trust. Malformed bytes give meaningless answers, never undefined behaviour.
+    #[inline]
+    pub const fn from_encoded(bytes: &'a [u8]) -> Self {
+        Self(bytes)
+    }
+
+    #[inline]
+    pub const fn as_bytes(self) -> &'a [u8] {
+        self.0
+    }
+
+    /// The same text, unless it holds a surrogate.
+    #[inline]
+    pub fn to_str(self) -> Option<&'a str> {
+        str::from_utf8(self.0).ok()
+    }
+
+    /// The length in bytes.
+    #[inline]
+    pub const fn len(self) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
+    pub const fn is_empty(self) -> bool {
+        self.0.is_empty()
+    }
+
+    #[inline]
+    pub const fn is_ascii(self) -> bool {
+        self.0.is_ascii()
+    }
+
+    #[inline]
+    pub fn code_points(self) -> CodePoints<'a> {
+        CodePoints(self.0)
+    }
+
+    /// Python's `len`.
+    pub fn count_code_points(self) -> usize {
+        self.0.chunks(BLOCK).map(count_starts).sum()
+    }
+
+    /// The byte offset at which a code point starts, or `len()` if there are too few.
+    pub fn offset_of(self, code_point_index: usize) -> usize {
+        let (mut offset, mut remaining) = (0, code_point_index);
+        for block in self.0.chunks_exact(BLOCK) {
+            if remaining < BLOCK {
+                break;
+            }
+            remaining -= count_starts(block);
+            offset += BLOCK;
+        }
+        (offset..self.len()).filter(|&at| !is_continuation(self.0[at])).nth(remaining).unwrap_or(self.len())
+    }
+
+    /// The text between two byte offsets, each of which is the edge of a code point. Panics if out of bounds.
+    #[inline]
+    pub fn slice(self, bytes: impl RangeBounds<usize>) -> Text<'a> {
+        Text(&self.0[(bytes.start_bound().cloned(), bytes.end_bound().cloned())])
+    }
+}
+
+/// Few enough bytes to be counted in a `u8`, which lets the count vectorize.
+const BLOCK: usize = 128;
+
+#[inline]
+fn count_starts(block: &[u8]) -> usize {
+    block.iter().fold(0u8, |count, &byte| count + u8::from(!is_continuation(byte))).into()
+}
+
+#[inline]
+pub(super) const fn is_continuation(byte: u8) -> bool {
+    byte & 0xC0 == 0x80
+}
+
+/// The first code point of `bytes` and its length.
+#[inline]
+pub(super) fn decode_first(bytes: &[u8]) -> Option<(u32, usize)> {
+    let low = |byte: u8| u32::from(byte & 0x3F);
+    Some(match *bytes {
+        [a @ ..0x80, ..] => (a.into(), 1),
+        [a @ ..0xE0, b, ..] => (u32::from(a & 0x1F) << 6 | low(b), 2),
+        [a @ ..0xF0, b, c, ..] => (u32::from(a & 0x0F) << 12 | low(b) << 6 | low(c), 3),
+        [a, b, c, d, ..] => (u32::from(a & 0x07) << 18 | low(b) << 12 | low(c) << 6 | low(d), 4),
+        _ => return None,
+    })
+}
+
+/// The last code point of `bytes` and its length.
+#[inline]
+pub(super) fn decode_last(bytes: &[u8]) -> Option<(u32, usize)> {
+    let start = bytes.iter().rposition(|&byte| !is_continuation(byte))?;
+    decode_first(&bytes[start..])
+}
+
+/// One code point, at most U+10FFFF, as a string that lives in `buffer`.
+#[inline]
+pub fn encode_code_point(code_point: u32, buffer: &mut [u8; 4]) -> Text<'_> {
+    let tail = |shift: u32| 0x80 | (code_point >> shift) as u8 & 0x3F;
+    let len;
+    (*buffer, len) = match code_point {
+        ..0x80 => ([code_point as u8, 0, 0, 0], 1),
+        0x80..0x800 => ([0xC0 | (code_point >> 6) as u8, tail(0), 0, 0], 2),
+        0x800..0x1_0000 => ([0xE0 | (code_point >> 12) as u8, tail(6), tail(0), 0], 3),
+        _ => ([0xF0 | (code_point >> 18) as u8, tail(12), tail(6), tail(0)], 4),
+    };
+    Text(&buffer[..len])
+}
+
+impl<'a> From<&'a str> for Text<'a> {
+    #[inline]
+    fn from(text: &'a str) -> Self {
+        Self(text.as_bytes())
+    }
+}
+
+impl<'a> From<&'a String> for Text<'a> {
+    #[inline]
+    fn from(text: &'a String) -> Self {
+        Self(text.as_bytes())
+    }
+}
+
+impl<'a> From<&'a TextBuf> for Text<'a> {
+    #[inline]
+    fn from(text: &'a TextBuf) -> Self {
+        text.as_text()
+    }
+}
+
+impl PartialEq<&str> for Text<'_> {
+    #[inline]
+    fn eq(&self, other: &&str) -> bool {
+        self.0 == other.as_bytes()
+    }
+}
+
+/// Shows a surrogate as `\udXXX`.
+impl fmt::Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(text) = self.to_str() {
+            return f.pad(text);
+        }
+        self.code_points().try_for_each(|code_point| match char::from_u32(code_point) {
+            Some(c) => f.write_char(c),
+            None => write!(f, "\\u{code_point:04x}"),
+        })
+    }
+}
+
+impl fmt::Debug for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.to_string(), f)
+    }
+}
+
+/// The code points of a [`Text`].
+#[derive(Clone)]
+pub struct CodePoints<'a>(&'a [u8]);
+
+impl<'a> CodePoints<'a> {
+    /// What has not been yielded yet.
+    #[inline]
+    pub fn as_text(&self) -> Text<'a> {
+        Text(self.0)
+    }
+}
+
+impl Iterator for CodePoints<'_> {
+    type Item = u32;
+
+    #[inline]
+    fn next(&mut self) -> Option<u32> {
+        let (code_point, len) = decode_first(self.0)?;
+        self.0 = &self.0[len..];
+        Some(code_point)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.0.len().div_ceil(4), Some(self.0.len()))
+    }
+}
+
+impl DoubleEndedIterator for CodePoints<'_> {
+    #[inline]
+    fn next_back(&mut self) -> Option<u32> {
+        let (code_point, len) = decode_last(self.0)?;
+        self.0 = &self.0[..self.0.len() - len];
+        Some(code_point)
+    }
+}
+
+impl FusedIterator for CodePoints<'_> {}
+
+/// A Python string under construction.
+#[derive(Default, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TextBuf(pub(super) Vec<u8>);
+
+impl TextBuf {
+    #[inline]
+    pub const fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    #[inline]
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self(Vec::with_capacity(bytes))
+    }
+
+    /// Takes the encoding on trust, like [`Text::from_encoded`].
+    #[inline]
+    pub const fn from_encoded(bytes: Vec<u8>) -> Self {
+        Self(bytes)
+    }
+
+    #[inline]
+    pub fn push<'a>(&mut self, text: impl Into<Text<'a>>) {
+        self.0.extend_from_slice(text.into().0);
+    }
+
+    #[inline]
+    pub fn push_code_point(&mut self, code_point: u32) {
+        match code_point {
+            ..0x80 => self.0.push(code_point as u8),
+            _ => self.push(encode_code_point(code_point, &mut [0; 4])),
+        }
+    }
+
+    #[inline]
+    pub fn as_text(&self) -> Text<'_> {
+        Text(&self.0)
+    }
+
+    /// The length in bytes.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    #[inline]
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.0
+    }
+}
+
+impl Write for TextBuf {
+    #[inline]
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.push(text);
+        Ok(())
+    }
+}
+
+impl From<String> for TextBuf {
+    fn from(text: String) -> Self {
+        Self(text.into_bytes())
+    }
+}
+
+impl From<Text<'_>> for TextBuf {
+    fn from(text: Text<'_>) -> Self {
+        Self(text.0.to_vec())
+    }
+}
+
+impl FromIterator<u32> for TextBuf {
+    fn from_iter<I: IntoIterator<Item = u32>>(code_points: I) -> Self {
+        let mut text = Self::new();
+        code_points.into_iter().for_each(|code_point| text.push_code_point(code_point));
+        text
+    }
+}
+
+impl fmt::Display for TextBuf {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.as_text(), f)
+    }
+}
+
+impl fmt::Debug for TextBuf {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.as_text(), f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_code_point_survives_encoding_in_order() {
+        let all: TextBuf = (0..=0x10_FFFF).collect();
+        let all = all.as_text();
+        assert!(all.code_points().eq(0..=0x10_FFFF));
+        assert!(all.code_points().rev().eq((0..=0x10_FFFF).rev()));
+        assert_eq!(all.count_code_points(), 0x11_0000);
+        for index in [0, 127, 128, 129, 0x800, 0xD800, 0x1_0001, 0x10_FFFF] {
+            assert_eq!(all.slice(all.offset_of(index)..).code_points().next(), Some(index as u32));
+        }
+        assert_eq!(all.offset_of(0x11_0000), all.len());
+    }
+
+    #[test]
+    fn a_surrogate_pair_stays_two_code_points() {
+        let pair: TextBuf = [0x61, 0xD83D, 0xDE00].into_iter().collect();
+        assert_eq!(pair.as_text().to_str(), None);
+        assert_eq!(pair.to_string(), r"a\ud83d\ude00");
+    }
+}
