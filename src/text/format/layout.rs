@@ -1,0 +1,124 @@
+//! Placing text and digits in a field: fill, alignment, signs and separators.
+
+use super::spec::{Align, Spec};
+use crate::text::error::reserve;
+use crate::text::{Result, StrLike, encode_code_point};
+
+/// A number in pieces, all ASCII.
+#[derive(Default)]
+pub(super) struct Number<'a> {
+    pub is_negative: bool,
+    pub prefix: &'a [u8],
+    /// Empty for an infinity or a NaN.
+    pub whole: &'a [u8],
+    /// Zeros are put before `whole` to give it this many digits.
+    pub min_digits: usize,
+    pub has_point: bool,
+    pub fraction: &'a [u8],
+    pub suffix: &'a [u8],
+}
+
+impl<'a> Number<'a> {
+    /// Takes apart the printed magnitude of a float.
+    pub fn of_float(is_negative: bool, text: &'a [u8]) -> Self {
+        let split_digits = |text: &'a [u8]| text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
+        let (whole, rest) = split_digits(text);
+        let has_point = rest.starts_with(b".");
+        let (fraction, suffix) = split_digits(&rest[has_point.into()..]);
+        Self { is_negative, whole, has_point, fraction, suffix, ..Self::default() }
+    }
+}
+
+impl Spec {
+    pub(super) fn fill(&self) -> u32 {
+        self.fill.unwrap_or(if self.zero { '0' } else { ' ' }.into())
+    }
+
+    /// Reserves a field whose content has `chars` characters in `len` bytes. Returns the fill on either side.
+    #[inline]
+    fn margins(&self, out: &mut Vec<u8>, align: Align, chars: usize, len: usize, max_len: usize) -> Result<[usize; 2]> {
+        let padding = self.width.saturating_sub(chars);
+        let fill_len = encode_code_point(self.fill(), &mut [0; 4]).len();
+        reserve(out, padding.saturating_mul(fill_len).saturating_add(len), max_len)?;
+        Ok(match align {
+            Align::Left => [0, padding],
+            Align::Center => [padding / 2, padding - padding / 2],
+            Align::Right | Align::AfterSign => [padding, 0],
+        })
+    }
+
+    #[inline]
+    fn push_fill(&self, out: &mut Vec<u8>, count: usize) {
+        match encode_code_point(self.fill(), &mut [0; 4]).as_bytes() {
+            &[byte] => out.resize(out.len() + count, byte),
+            bytes => (0..count).for_each(|_| out.extend_from_slice(bytes)),
+        }
+    }
+
+    pub(super) fn place_text<'a>(
+        &self,
+        out: &mut Vec<u8>,
+        s: impl StrLike<'a>,
+        default: Align,
+        max_len: usize,
+    ) -> Result<()> {
+        let chars = if self.width > 0 { s.char_count() } else { 0 };
+        let [before, after] = self.margins(out, self.align.unwrap_or(default), chars, s.raw().len(), max_len)?;
+        self.push_fill(out, before);
+        out.extend_from_slice(s.raw());
+        self.push_fill(out, after);
+        Ok(())
+    }
+
+    /// Separators, if asked for, go between every `group` digits of the whole part.
+    pub(super) fn place_number(
+        &self,
+        out: &mut Vec<u8>,
+        number: &Number<'_>,
+        group: usize,
+        max_len: usize,
+    ) -> Result<()> {
+        let align = self.align.unwrap_or(if self.zero { Align::AfterSign } else { Align::Right });
+        let sign = if number.is_negative { Some(b'-') } else { self.sign.filter(|&sign| sign != b'-') };
+        let with_separators = |digits: usize, separator: Option<u8>, group: usize| {
+            digits.saturating_add(separator.map_or(0, |_| digits.saturating_sub(1) / group))
+        };
+        let others = usize::from(sign.is_some())
+            + number.prefix.len()
+            + usize::from(number.has_point)
+            + with_separators(number.fraction.len(), self.fraction_separator, 3)
+            + number.suffix.len();
+        let mut digits = number.whole.len().max(number.min_digits);
+        if self.separator.is_some() && digits > 0 && align == Align::AfterSign && self.fill() == u32::from('0') {
+            // Padding zeros are grouped too, and a separator never comes first.
+            let room = self.width.saturating_sub(others);
+            digits = digits.max(room - room.saturating_sub(1) / (group + 1));
+        }
+        let len = with_separators(digits, self.separator, group).saturating_add(others);
+        let [before, after] = self.margins(out, align, len, len, max_len)?;
+        let [outside, inside] = if align == Align::AfterSign { [0, before] } else { [before, 0] };
+
+        self.push_fill(out, outside);
+        out.extend(sign);
+        out.extend_from_slice(number.prefix);
+        self.push_fill(out, inside);
+        let zeros = digits - number.whole.len();
+        if let Some(separator) = self.separator {
+            for (index, digit) in std::iter::repeat_n(b'0', zeros).chain(number.whole.iter().copied()).enumerate() {
+                out.extend((index > 0 && (digits - index).is_multiple_of(group)).then_some(separator));
+                out.push(digit);
+            }
+        } else {
+            out.resize(out.len() + zeros, b'0');
+            out.extend_from_slice(number.whole);
+        }
+        out.extend(number.has_point.then_some(b'.'));
+        for (index, digits) in number.fraction.chunks(self.fraction_separator.map_or(usize::MAX, |_| 3)).enumerate() {
+            out.extend(self.fraction_separator.filter(|_| index > 0));
+            out.extend_from_slice(digits);
+        }
+        out.extend_from_slice(number.suffix);
+        self.push_fill(out, after);
+        Ok(())
+    }
+}

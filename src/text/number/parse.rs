@@ -1,0 +1,100 @@
+//! `float(text)` and `complex(text)`, and the steps that they share with `int(text)`.
+
+use std::borrow::Cow;
+
+use crate::text::{Error, Result, StrLike, Text, quote, search, unicode};
+
+/// Turns the digits and spaces of other scripts into ASCII's, and anything else outside ASCII into `?`.
+#[inline]
+pub(super) fn to_ascii<'a, S: StrLike<'a>>(s: S) -> Cow<'a, [u8]> {
+    if !S::IS_TEXT || s.raw().is_ascii() {
+        return Cow::Borrowed(s.raw());
+    }
+    let narrow = |c| match c {
+        ..0x80 => c as u8,
+        _ if unicode::is_space(c) => b' ',
+        _ => unicode::decimal_value(c).map_or(b'?', |digit| b'0' + digit),
+    };
+    Text::from_raw(s.raw()).code_points().map(narrow).collect()
+}
+
+#[inline]
+pub(super) fn trim(text: &[u8]) -> &[u8] {
+    search::strip(text, None)
+}
+
+/// Whether the number is negative, and what follows its sign.
+#[inline]
+pub(super) fn split_sign(text: &[u8]) -> (bool, &[u8]) {
+    match text {
+        [sign @ (b'+' | b'-'), rest @ ..] => (*sign == b'-', rest),
+        _ => (false, text),
+    }
+}
+
+/// ASCII without underscores, provided that each stood between two digits.
+fn normalize<'a>(s: impl StrLike<'a>) -> Option<Cow<'a, [u8]>> {
+    let mut text = to_ascii(s);
+    if text.contains(&b'_') {
+        let is_digit = |at: usize| text.get(at).is_some_and(u8::is_ascii_digit);
+        if !memchr::memchr_iter(b'_', &text).all(|at| at > 0 && is_digit(at - 1) && is_digit(at + 1)) {
+            return None;
+        }
+        text.to_mut().retain(|&byte| byte != b'_');
+    }
+    Some(text)
+}
+
+/// Rust's grammar for floats is Python's.
+pub(super) fn parse_plain(text: &[u8]) -> Option<f64> {
+    str::from_utf8(text).ok()?.parse().ok()
+}
+
+/// Python's `float(s)`.
+pub fn parse_float<'a>(s: impl StrLike<'a>) -> Result<f64> {
+    normalize(s)
+        .and_then(|text| parse_plain(trim(&text)))
+        .ok_or_else(|| Error::value(format!("could not convert string to float: {}", quote::repr(s))))
+}
+
+/// Python's `complex(text)`, as the real and imaginary parts.
+pub fn parse_complex(text: Text<'_>) -> Result<(f64, f64)> {
+    let ascii = normalize(text)
+        .ok_or_else(|| Error::value(format!("could not convert string to complex: {}", quote::repr(text))))?;
+    let parts = match trim(&ascii) {
+        [b'(', inner @ .., b')'] => complex_parts(trim(inner)),
+        bare => complex_parts(bare),
+    };
+    parts.ok_or_else(|| Error::value("complex() arg is a malformed string"))
+}
+
+fn complex_parts(text: &[u8]) -> Option<(f64, f64)> {
+    let [text @ .., b'j' | b'J'] = text else { return Some((parse_plain(text)?, 0.0)) };
+    let joint = text.windows(2).position(|pair| b"+-".contains(&pair[1]) && !b"eE".contains(&pair[0]));
+    let (real, imaginary) = text.split_at(joint.map_or(0, |before| before + 1));
+    let imaginary = match imaginary {
+        b"" | b"+" => 1.0,
+        b"-" => -1.0,
+        _ => parse_plain(imaginary)?,
+    };
+    Some((if real.is_empty() { 0.0 } else { parse_plain(real)? }, imaginary))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn floats_parse() {
+        let parse = |text| parse_float(Text::from(text)).ok();
+        assert_eq!([" 1_0.٥e1\u{a0}", "-Infinity", ".5"].map(parse), [105.0, f64::NEG_INFINITY, 0.5].map(Some));
+        assert_eq!(["", "1_.0", "1e", "0x1", "."].map(parse), [None; 5]);
+    }
+
+    #[test]
+    fn complex_numbers_parse() {
+        let parse = |text| parse_complex(Text::from(text)).ok();
+        assert_eq!(["( 1e+1-2J )", "-j", "3", "1+j"].map(parse), [(10., -2.), (0., -1.), (3., 0.), (1., 1.)].map(Some));
+        assert_eq!(["", "1+2", "1 + 2j", "(1", "1j+1", "+-j"].map(parse), [None; 6]);
+    }
+}
