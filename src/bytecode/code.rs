@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Instruction;
+use super::{Instruction, LazyBody};
 
 /// The bits of `co_flags`.
 pub mod flags {
@@ -36,12 +36,12 @@ pub struct Unit {
     pub free_names: Box<[Box<str>]>,
     /// The docstring as WTF-8, if `flags` has `HAS_DOCSTRING`.
     pub doc: Option<Box<[u8]>>,
-    pub body: Body,
+    pub body: LazyBody,
 }
 
 impl Unit {
     pub fn body(&self) -> &Body {
-        &self.body
+        self.body.get()
     }
 }
 
@@ -112,9 +112,15 @@ pub enum Constant {
     Bool(bool),
     Int(i64),
     /// Past `i64`: a sign, and 64-bit limbs from the least significant.
-    BigInt { negative: bool, limbs: Box<[u64]> },
+    BigInt {
+        negative: bool,
+        limbs: Box<[u64]>,
+    },
     Float(f64),
-    Complex { real: f64, imaginary: f64 },
+    Complex {
+        real: f64,
+        imaginary: f64,
+    },
     /// UTF-8 in which each surrogate is encoded on its own, paired or not.
     Str(Box<[u8]>),
     Bytes(Box<[u8]>),

@@ -27,6 +27,12 @@ macro_rules! wrapped_operands {
         #[repr(transparent)]
         pub struct $name(pub $inner);
 
+        impl From<$inner> for $name {
+            fn from(inner: $inner) -> Self {
+                $name(inner)
+            }
+        }
+
         impl Operand for $name {
             const ROLE: Role = Role::$role;
             fn raw(self) -> u64 {
@@ -58,6 +64,12 @@ wrapped_operands! {
     Test(u8) as Choice;
     /// Which optional parts `MakeFunction` takes. They lie in the order of these constants.
     FunctionParts(u8) as Choice;
+}
+
+impl From<Const> for Site {
+    fn from(name: Const) -> Site {
+        Site(name.0)
+    }
 }
 
 impl FunctionParts {

@@ -1,0 +1,67 @@
+//! Ruff's parser, with the checks and limits that it lacks.
+
+mod depth;
+mod indentation;
+mod wording;
+
+use ruff_python_ast::token::TokenKind;
+use ruff_python_ast::{Mod, PythonVersion};
+use ruff_python_parser::ParseOptions;
+use ruff_text_size::{Ranged, TextRange, TextSize};
+
+use super::{CompileError, ErrorKind, Mode, Source};
+
+/// A syntax tree that is shallow enough to drop, and the text that its ranges index.
+#[derive(Debug)]
+pub struct Parsed {
+    /// The source with `\n` for every line ending, and no byte order mark.
+    pub source: String,
+    pub tree: Mod,
+}
+
+impl Drop for Parsed {
+    fn drop(&mut self) {
+        depth::dispose(&mut self.tree);
+    }
+}
+
+pub fn parse(text: &str, mode: Mode) -> Result<Parsed, CompileError> {
+    if u32::try_from(text.len()).is_err() {
+        return Err(Source::new("").describe(ErrorKind::TooDeep, TextRange::default(), "source code is too long"));
+    }
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n");
+    let source = Source::new(&text);
+    if let Some(at) = text.find('\0') {
+        let range = TextRange::empty(TextSize::new(at as u32));
+        return Err(source.describe(ErrorKind::Syntax, range, "source code string cannot contain null bytes"));
+    }
+    depth::check_tokens(&source)?;
+
+    let grammar =
+        if mode == Mode::Eval { ruff_python_parser::Mode::Expression } else { ruff_python_parser::Mode::Module };
+    let options = ParseOptions::from(grammar).with_target_version(PythonVersion::PY314);
+    let parsed = ruff_python_parser::parse_unchecked(&text, options);
+    let error = first_error(&source, &parsed, mode);
+    let mut tree = parsed.into_syntax();
+    let too_deep = depth::prune(&mut tree).map(|range| source.describe(ErrorKind::TooDeep, range, depth::TOO_DEEP));
+    let parsed = Parsed { source: text, tree };
+    error.or(too_deep).map_or(Ok(parsed), Err)
+}
+
+fn first_error(source: &Source, parsed: &ruff_python_parser::Parsed<Mod>, mode: Mode) -> Option<CompileError> {
+    let tokens = &parsed.tokens()[..];
+    let invalid = parsed.errors().first().map(|error| wording::translate(source, error, tokens));
+    let unsupported = || {
+        let error = parsed.unsupported_syntax_errors().first()?;
+        Some(source.describe(ErrorKind::Syntax, error.range, "invalid syntax"))
+    };
+    let second_statement = || {
+        let body = &parsed.syntax().as_module().filter(|_| mode == Mode::Single)?.body;
+        let first_end = body.first()?.end();
+        let newline = tokens.iter().find(|token| token.kind() == TokenKind::Newline && token.start() >= first_end)?;
+        let message = "multiple statements found while compiling a single statement";
+        (body.last()?.start() > newline.start()).then(|| source.describe(ErrorKind::Syntax, newline.range(), message))
+    };
+    let error = invalid.or_else(unsupported).or_else(second_statement);
+    indentation::check(source, tokens).into_iter().chain(error).min_by_key(|error| error.line)
+}

@@ -1,0 +1,213 @@
+//! Ruff's syntax errors in CPython's words, for the common ones.
+
+use ruff_python_ast::token::{Token, TokenKind};
+use ruff_python_parser::{InterpolatedStringErrorType, LexicalErrorType, ParseError, ParseErrorType};
+use ruff_text_size::{Ranged, TextRange, TextSize};
+
+use crate::compile::{CompileError, ErrorKind, Source};
+
+const INVALID: &str = "invalid syntax";
+
+/// The starts of Ruff's free-form messages, and what CPython says instead.
+const REWORDINGS: [(&str, &str); 14] = [
+    ("Expected `except` or `finally`", "expected 'except' or 'finally' block"),
+    ("Cannot have both", "cannot have both 'except' and 'except*' on the same 'try'"),
+    ("Multiple exception types", "multiple exception types must be parenthesized when using 'as'"),
+    ("Expected one or more exception types", "expected one or more exception types"),
+    ("Only single target (not list)", "only single target (not list) can be annotated"),
+    ("Only single target (not tuple)", "only single target (not tuple) can be annotated"),
+    ("Positional patterns", "positional patterns follow keyword patterns"),
+    ("Trailing comma", "trailing comma not allowed without surrounding parentheses"),
+    ("'/' parameter must", "/ must be ahead of *"),
+    ("Only one '/'", "/ may appear only once"),
+    ("Only one '*'", "* argument may appear only once"),
+    ("Position-only parameter separator", "at least one argument must precede /"),
+    ("Invalid decimal integer", LEADING_ZEROS),
+    ("Invalid mapping pattern key", "mapping pattern keys may only match literals and attribute lookups"),
+];
+const LEADING_ZEROS: &str =
+    "leading zeros in decimal integer literals are not permitted; use an 0o prefix for octal integers";
+
+pub fn translate(source: &Source, error: &ParseError, tokens: &[Token]) -> CompileError {
+    use ParseErrorType as P;
+    let range = error.location;
+    let at_end = tokens.iter().all(|token| token.end() <= range.start() || is_blank(token));
+    let describe = |kind, message: String, incomplete| {
+        // An error at the very end belongs to the last line, not to the empty one after it.
+        let last = TextSize::of(source.text.strip_suffix('\n').unwrap_or(source.text));
+        let range = TextRange::new(range.start().min(last), range.end().min(last));
+        CompileError { incomplete, ..source.describe(kind, range, message) }
+    };
+    if let Some((message, incomplete)) = unterminated_string(source, error) {
+        return describe(ErrorKind::Syntax, message, incomplete);
+    }
+    if let Some(error) = unbalanced_bracket(source, range, tokens, at_end) {
+        return error;
+    }
+    match &error.error {
+        P::UnexpectedIndentation => describe(ErrorKind::Indentation, "unexpected indent".into(), false),
+        P::Lexical(inner @ LexicalErrorType::IndentationError) => {
+            describe(ErrorKind::Indentation, inner.to_string(), false)
+        }
+        P::OtherError(text) if text.starts_with("Expected an indented block") => {
+            let header = tokens.iter().rfind(|token| token.end() <= range.start() && !is_blank(token));
+            let line = source.line(header.map_or(range.start(), Ranged::start));
+            let message = format!("e{} on line {line}", text[1..].replace('`', "'").replace("clause", "statement"));
+            describe(ErrorKind::Indentation, message.replace("'class'", "class"), at_end)
+        }
+        other => {
+            let is_open = matches!(other, P::Lexical(LexicalErrorType::Eof))
+                || at_end
+                    && matches!(other, P::OtherError(text) if text.contains("after `try`") || text.contains("decorator"));
+            describe(ErrorKind::Syntax, message(source, error), is_open)
+        }
+    }
+}
+
+fn is_blank(token: &Token) -> bool {
+    use TokenKind as T;
+    token.range().is_empty() || matches!(token.kind(), T::Newline | T::NonLogicalNewline | T::Comment | T::Indent)
+}
+
+fn unterminated_string(source: &Source, error: &ParseError) -> Option<(String, bool)> {
+    use {InterpolatedStringErrorType as I, LexicalErrorType as L};
+    let ParseErrorType::Lexical(lexical) = &error.error else { return None };
+    let text = source.slice(error);
+    let (prefix, is_triple) = match lexical {
+        L::UnclosedStringError => {
+            let quoted = text.trim_start_matches(char::is_alphabetic);
+            ("", quoted.starts_with("'''") || quoted.starts_with("\"\"\""))
+        }
+        L::FStringError(I::UnterminatedString) => ("f-", false),
+        L::TStringError(I::UnterminatedString) => ("t-", false),
+        L::FStringError(I::UnterminatedTripleQuotedString) => ("f-", true),
+        L::TStringError(I::UnterminatedTripleQuotedString) => ("t-", true),
+        _ => return None,
+    };
+    let line = source.line(error.start() + TextSize::of(text.strip_suffix('\n').unwrap_or(text)));
+    let quoting = if is_triple { "triple-quoted " } else { "" };
+    let message = format!("unterminated {quoting}{prefix}string literal (detected at line {line})");
+    Some((message, is_triple || text.ends_with("\\\n")))
+}
+
+/// A wrong closing bracket at or before the error, or an opening one before it that nothing closes.
+fn unbalanced_bracket(source: &Source, error: TextRange, tokens: &[Token], at_end: bool) -> Option<CompileError> {
+    let describe = |token: &Token, message| source.describe(ErrorKind::Syntax, token.range(), message);
+    let mut open = Vec::new();
+    for token in tokens {
+        match token.kind() {
+            TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace => open.push(token),
+            TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace => {
+                let closing = source.slice(token);
+                let message = match open.pop().map(|opening| source.slice(opening)) {
+                    Some(opening) if matches!((opening, closing), ("(", ")") | ("[", "]") | ("{", "}")) => continue,
+                    Some(opening) => {
+                        format!("closing parenthesis '{closing}' does not match opening parenthesis '{opening}'")
+                    }
+                    None => format!("unmatched '{closing}'"),
+                };
+                return (token.start() <= error.start()).then(|| describe(token, message));
+            }
+            _ => {}
+        }
+    }
+    let opening = open.into_iter().rfind(|opening| opening.start() < error.start())?;
+    let on_later_line = source.line(opening.start()) < source.line(error.start());
+    let message = format!("'{}' was never closed", source.slice(opening));
+    (at_end || on_later_line).then(|| CompileError { incomplete: at_end, ..describe(opening, message) })
+}
+
+fn message(source: &Source, error: &ParseError) -> String {
+    use ParseErrorType as P;
+    let target = || describe_target(source.slice(error));
+    let fixed = match &error.error {
+        P::InvalidAssignmentTarget => return format!("cannot assign to {}", target()),
+        P::InvalidDeleteTarget => return format!("cannot delete {}", target()),
+        P::InvalidNamedAssignmentTarget => return format!("cannot use assignment expressions with {}", target()),
+        P::InvalidAugmentedAssignmentTarget => {
+            return format!("'{}' is an illegal expression for augmented assignment", target());
+        }
+        P::Lexical(LexicalErrorType::UnrecognizedToken { tok }) if !tok.is_ascii() => {
+            return format!("invalid character '{tok}' (U+{:04X})", u32::from(*tok));
+        }
+        P::FStringError(_)
+        | P::TStringError(_)
+        | P::InvalidMatchPatternTarget
+        | P::Lexical(
+            LexicalErrorType::FStringError(_)
+            | LexicalErrorType::TStringError(_)
+            | LexicalErrorType::InvalidByteLiteral
+            | LexicalErrorType::Eof,
+        ) => return error.error.to_string().replace('`', "'"),
+        P::OtherError(_) | P::Lexical(LexicalErrorType::OtherError(_)) => {
+            let text = error.error.to_string();
+            REWORDINGS.iter().find(|(start, _)| text.starts_with(start)).map_or(INVALID, |(_, ours)| ours)
+        }
+        P::Lexical(
+            LexicalErrorType::UnicodeError
+            | LexicalErrorType::MissingUnicodeLbrace
+            | LexicalErrorType::MissingUnicodeRbrace,
+        ) => "(unicode error) 'unicodeescape' codec can't decode a malformed escape",
+        P::Lexical(LexicalErrorType::LineContinuationError) => "unexpected character after line continuation character",
+        P::ExpectedToken { expected: TokenKind::Colon, found: TokenKind::Newline } => "expected ':'",
+        P::ExpectedToken { expected: TokenKind::Else, .. } => "expected 'else' after 'if' expression",
+        P::ExpectedToken {
+            expected: TokenKind::Comma,
+            found: TokenKind::Name | TokenKind::Int | TokenKind::Float | TokenKind::String,
+        } => "invalid syntax. Perhaps you forgot a comma?",
+        P::InvalidAnnotatedAssignmentTarget => "illegal target for annotation",
+        P::EmptyTypeParams => "Type parameter list cannot be empty",
+        P::EmptyImportNames => "Expected one or more names after 'import'",
+        P::UnparenthesizedGeneratorExpression => "Generator expression must be parenthesized",
+        P::InvalidStarredExpressionUsage => "can't use starred expression here",
+        P::ParamAfterVarKeywordParam => "arguments cannot follow var-keyword argument",
+        P::NonDefaultParamAfterDefaultParam => "parameter without a default follows parameter with a default",
+        P::VarParameterWithDefault => "var-positional argument cannot have default value",
+        P::ExpectedKeywordParam => "named arguments must follow bare *",
+        P::PositionalAfterKeywordArgument => "positional argument follows keyword argument",
+        P::PositionalAfterKeywordUnpacking => "positional argument follows keyword argument unpacking",
+        P::InvalidArgumentUnpackingOrder => "iterable argument unpacking follows keyword argument unpacking",
+        P::IterableUnpackingInComprehension => "iterable unpacking cannot be used in comprehension",
+        P::ExpectedRealNumber => "real number required in complex literal",
+        P::ExpectedImaginaryNumber => "imaginary number required in complex literal",
+        _ => INVALID,
+    };
+    fixed.to_owned()
+}
+
+/// What CPython calls the expression `text`, which cannot be a target.
+fn describe_target(text: &str) -> &'static str {
+    use ruff_python_ast::Expr as E;
+    let options = ruff_python_parser::Mode::ParenthesizedExpression.into();
+    let tree = ruff_python_parser::parse_unchecked(text, options).into_syntax();
+    let mut parsed = super::Parsed { source: String::new(), tree };
+    super::depth::prune(&mut parsed.tree);
+    match parsed.tree.as_expression().map(|expression| &*expression.body) {
+        Some(E::Call(_)) => "function call",
+        Some(E::Attribute(_)) => "attribute",
+        Some(E::Subscript(_)) => "subscript",
+        Some(E::Starred(_)) => "starred",
+        Some(E::List(_)) => "list",
+        Some(E::Tuple(_)) => "tuple",
+        Some(E::Lambda(_)) => "lambda",
+        Some(E::Generator(_)) => "generator expression",
+        Some(E::Yield(_) | E::YieldFrom(_)) => "yield expression",
+        Some(E::Await(_)) => "await expression",
+        Some(E::ListComp(_)) => "list comprehension",
+        Some(E::SetComp(_)) => "set comprehension",
+        Some(E::DictComp(_)) => "dict comprehension",
+        Some(E::Dict(_)) => "dict literal",
+        Some(E::Set(_)) => "set display",
+        Some(E::FString(_)) => "f-string expression",
+        Some(E::TString(_)) => "t-string expression",
+        Some(E::Compare(_)) => "comparison",
+        Some(E::If(_)) => "conditional expression",
+        Some(E::Named(_)) => "named expression",
+        Some(E::NoneLiteral(_)) => "None",
+        Some(E::BooleanLiteral(literal)) if literal.value => "True",
+        Some(E::BooleanLiteral(_)) => "False",
+        Some(E::EllipsisLiteral(_)) => "ellipsis",
+        Some(E::StringLiteral(_) | E::BytesLiteral(_) | E::NumberLiteral(_)) => "literal",
+        _ => "expression",
+    }
+}
