@@ -13,6 +13,7 @@ pub mod number;
 mod numeric_table;
 pub mod predicate;
 pub mod quote;
+pub mod regex;
 pub mod search;
 pub mod split;
 mod str_like;

@@ -1,4 +1,4 @@
-//! Finding, counting, replacing, stripping and padding, for `str` and `bytes` alike.
+//! Finding, counting, replacing, stripping and expanding tabs, for `str` and `bytes` alike.
 //!
 //! UTF-8 never matches in the middle of a character, so only an empty needle needs to know the encoding.
 
