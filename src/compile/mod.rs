@@ -12,6 +12,8 @@ mod literals;
 mod parse;
 mod source;
 mod symbols;
+#[cfg(test)]
+mod tests;
 mod unparse;
 
 use std::sync::Arc;

@@ -48,7 +48,11 @@ impl<'a> Generator<'a> {
 
     /// Pushes the function's `__annotate__`, if it has annotations.
     pub(super) fn push_function_annotations(&mut self, node: &'a ast::StmtFunctionDef) -> bool {
-        let parameters = node.parameters.iter().filter_map(|it| Some((it.name().as_str(), it.annotation()?)));
+        // CPython lists the positional-only parameters after the other positional ones.
+        let mut parameters: Vec<_> = node.parameters.iter().collect();
+        let (positional_only, others) = (node.parameters.posonlyargs.len(), node.parameters.args.len());
+        parameters[..positional_only + others].rotate_left(positional_only);
+        let parameters = parameters.into_iter().filter_map(|it| Some((it.name().as_str(), it.annotation()?)));
         let entries: Vec<_> = parameters.chain(node.returns.as_deref().map(|returns| ("return", returns))).collect();
         if entries.is_empty() {
             return false;

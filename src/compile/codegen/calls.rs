@@ -73,11 +73,19 @@ impl<'a> Generator<'a> {
         if arguments.fit_window() {
             return self.call_in_window(dst, window, arguments, false);
         }
-        let args = window + 2;
-        match arguments.positional {
-            [Expr::Starred(only)] if self.top == args => _ = self.push(&only.value),
-            items => self.gather(Sequence::List, args, items),
-        }
+        let pushed = window + 2;
+        let args = match arguments.positional {
+            [] if self.top == pushed => self.push_constant(Constant::Tuple([].into())),
+            [Expr::Starred(only)] if self.top == pushed => {
+                // A keyword that is written before the star is still evaluated after it.
+                let first_keyword = arguments.keywords.first().map_or(only.end(), Ranged::start);
+                self.operand_held_from(&only.value, first_keyword.min(only.end()))
+            }
+            items => {
+                self.gather(Sequence::List, pushed, items);
+                pushed
+            }
+        };
         if let Some(src) = arguments.last_positional {
             emit!(self, ListAppend { list: args, src });
         }

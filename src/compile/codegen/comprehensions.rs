@@ -1,6 +1,7 @@
 //! Comprehensions, which run in the frame around them, and generator expressions, which have their own.
 
 use ruff_python_ast::{self as ast, Comprehension, Expr};
+use ruff_text_size::TextSize;
 
 use super::displays::Sequence;
 use super::functions::Header;
@@ -53,7 +54,11 @@ impl<'a> Generator<'a> {
 
     pub(super) fn generator_expression(&mut self, dst: Register, node: &'a ast::ExprGenerator) {
         let (scope, outermost) = (self.scopes().of(node, Kind::GeneratorExpression), &node.generators[0]);
-        let code = self.nested(scope, Header::with_parameters(node, 1), |this| {
+        // As the only argument of a call, it starts at the parenthesis of the call.
+        let before = &self.source.text[..node.range.start().into()];
+        let opening = if node.parenthesized { None } else { before.rfind('(') };
+        let start = opening.map_or(node.range.start(), |at| TextSize::new(at as u32));
+        let code = self.nested(scope, Header { start, positional: 1, ..Header::default() }, |this| {
             let iterator = this.unit().symbol(ITERATOR).map_or(0, |symbol| symbol.register.get());
             this.clauses(iterator, &node.generators, Element::Yield(&node.elt));
             this.return_none();

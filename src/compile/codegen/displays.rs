@@ -99,6 +99,7 @@ impl<'a> Generator<'a> {
         match expression {
             Expr::List(list) if let Some(tuple) = self.frozen(Sequence::List, &list.elts) => self.push_constant(tuple),
             Expr::Set(set) if let Some(frozen) = self.frozen(Sequence::Set, &set.elts) => self.push_constant(frozen),
+            Expr::List(list) if !has_star(&list.elts) => self.push_with(|this, dst| this.tuple(dst, &list.elts)),
             _ => self.operand(expression),
         }
     }

@@ -12,6 +12,7 @@ impl<'a> Generator<'a> {
     pub(super) fn evaluate(&mut self, dst: Register, expression: &'a Expr) {
         self.within(expression, |this| match this.fold(expression) {
             Some(constant) => this.load_constant(dst, constant),
+            None if this.source.has_failed() => {}
             None => recurse(|| this.compute(dst, expression)),
         });
     }
@@ -112,6 +113,9 @@ impl<'a> Generator<'a> {
         {
             let lhs = self.operand(&operation.right);
             return self.binary_with_constant(dst, lhs, binary_operator(operation.op), number, Form::Swapped);
+        }
+        if operation.op == Operator::Mod && self.simple_percent_format(dst, operation).is_some() {
+            return;
         }
         let lhs = self.operand(&operation.left);
         self.binary(dst, lhs, operation.op, &operation.right, Form::Plain);

@@ -121,7 +121,7 @@ impl<'a> Generator<'a> {
             branch.captures.sort_unstable();
             let (names, values): (Vec<_>, Vec<_>) = branch.captures.into_iter().unzip();
             let staged: Vec<_> = values.into_iter().map(|value| self.push_copy(value)).collect();
-            staged.into_iter().zip(first..).for_each(|(src, dst)| self.copy(dst, src));
+            staged.into_iter().zip(first..self.top).for_each(|(src, dst)| self.copy(dst, src));
             if *agreed.get_or_insert_with(|| names.clone()) != names {
                 self.source.error(self.at, "alternative patterns bind different names");
             }
@@ -225,6 +225,9 @@ impl<'a> Generator<'a> {
     fn class_pattern(&mut self, node: &'a ast::PatternMatchClass, subject: Register, attempt: &mut Attempt<'a>) {
         let ast::PatternArguments { patterns, keywords, .. } = &node.arguments;
         let names = || keywords.iter().map(|keyword| &keyword.attr);
+        if let Some(name) = names().find(|name| name.as_str() == "__debug__") {
+            self.source.error(name, "cannot assign to __debug__");
+        }
         let mut seen = HashSet::default();
         if let Some(name) = names().find(|name| !seen.insert(name.as_str())) {
             self.source.error(name, format!("attribute name repeated in class pattern: {name}"));

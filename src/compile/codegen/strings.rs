@@ -1,9 +1,9 @@
-//! F-strings and t-strings.
+//! F-strings, t-strings and `%` formats.
 
 use ruff_python_ast::{self as ast, ConversionFlag, FStringPart, InterpolatedElement, InterpolatedStringElement};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use super::displays::CHUNK;
+use super::displays::{CHUNK, has_star};
 use super::{Generator, Register};
 use crate::bytecode::{Constant, Conversion, Intrinsic};
 use crate::compile::{Source, literals};
@@ -100,6 +100,32 @@ impl<'a> Generator<'a> {
         }
         self.push_text(pieces.tail);
         emit!(self, BuildString { dst, first, count: self.top - first });
+    }
+
+    /// Compiles `"%s and %r" % (a, b)` as the f-string that it amounts to, if it has only such plain fields.
+    pub(super) fn simple_percent_format(&mut self, dst: Register, operation: &'a ast::ExprBinOp) -> Option<()> {
+        let values = &operation.right.as_tuple_expr()?.elts;
+        let template = literals::string(self.source, operation.left.as_string_literal_expr()?);
+        let mut pieces = template.split(|&byte| byte == b'%');
+        let leading = pieces.next()?;
+        let field = |piece: &[u8]| match piece.split_first()? {
+            (b's', text) => Some((Conversion::Str, text.to_vec())),
+            (b'r', text) => Some((Conversion::Repr, text.to_vec())),
+            (b'a', text) => Some((Conversion::Ascii, text.to_vec())),
+            _ => None,
+        };
+        let fields: Vec<_> = pieces.map(field).collect::<Option<_>>()?;
+        if fields.len() != values.len() || !(1..CHUNK).contains(&values.len()) || has_star(values) {
+            return None;
+        }
+        let first = self.top;
+        self.push_text(leading.to_vec());
+        for (value, (conversion, text)) in values.iter().zip(fields) {
+            self.push_with(|this, dst| emit!(this, Format { dst, src: this.operand(value), conversion }));
+            self.push_text(text);
+        }
+        emit!(self, BuildString { dst, first, count: self.top - first });
+        Some(())
     }
 
     fn push_text(&mut self, text: Vec<u8>) {

@@ -53,7 +53,12 @@ fn first_error(source: &Source, parsed: &ruff_python_parser::Parsed<Mod>, mode: 
     let invalid = parsed.errors().first().map(|error| wording::translate(source, error, tokens));
     let unsupported = || {
         let error = parsed.unsupported_syntax_errors().first()?;
-        Some(source.describe(ErrorKind::Syntax, error.range, "invalid syntax"))
+        let message = match source.slice(error.range) {
+            text if text.starts_with("**") => "dict unpacking cannot be used in dict comprehension",
+            text if text.starts_with('*') => "iterable unpacking cannot be used in comprehension",
+            _ => "invalid syntax",
+        };
+        Some(source.describe(ErrorKind::Syntax, error.range, message))
     };
     let second_statement = || {
         let body = &parsed.syntax().as_module().filter(|_| mode == Mode::Single)?.body;

@@ -9,7 +9,9 @@ use crate::compile::{CompileError, ErrorKind, Source};
 const INVALID: &str = "invalid syntax";
 
 /// The starts of Ruff's free-form messages, and what CPython says instead.
-const REWORDINGS: [(&str, &str); 14] = [
+const REWORDINGS: [(&str, &str); 16] = [
+    ("Bytes literal cannot be mixed", "cannot mix bytes and nonbytes literals"),
+    ("Cannot mix t-string", "cannot mix t-string literals with string or bytes literals"),
     ("Expected `except` or `finally`", "expected 'except' or 'finally' block"),
     ("Cannot have both", "cannot have both 'except' and 'except*' on the same 'try'"),
     ("Multiple exception types", "multiple exception types must be parenthesized when using 'as'"),
@@ -120,7 +122,25 @@ fn unbalanced_bracket(source: &Source, error: TextRange, tokens: &[Token], at_en
 fn message(source: &Source, error: &ParseError) -> String {
     use ParseErrorType as P;
     let target = || describe_target(source.slice(error));
+    let (before, after) = (&source.text[..error.start().into()], &source.text[error.end().into()..]);
+    let line_before = before.rsplit('\n').next().unwrap_or_default().trim();
     let fixed = match &error.error {
+        P::SimpleStatementsOnSameLine if matches!(line_before, "print" | "exec") => {
+            return format!("Missing parentheses in call to '{line_before}'. Did you mean {line_before}(...)?");
+        }
+        P::InvalidAssignmentTarget
+            if line_before.is_empty()
+                && after.trim_start().starts_with('=')
+                && !["None", "True", "False", "comparison", "generator expression"].contains(&target()) =>
+        {
+            return format!("cannot assign to {} here. Maybe you meant '==' instead of '='?", target());
+        }
+        P::ExpectedToken { expected: TokenKind::Colon, found: TokenKind::Equal } => {
+            "invalid syntax. Maybe you meant '==' or ':=' instead of '='?"
+        }
+        P::VarParameterWithDefault if line_before.trim_end_matches(|it| it != '*').ends_with("**") => {
+            "var-keyword argument cannot have default value"
+        }
         P::InvalidAssignmentTarget => return format!("cannot assign to {}", target()),
         P::InvalidDeleteTarget => return format!("cannot delete {}", target()),
         P::InvalidNamedAssignmentTarget => return format!("cannot use assignment expressions with {}", target()),

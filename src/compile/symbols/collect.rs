@@ -8,6 +8,9 @@ use super::usage::*;
 use super::{CLASS_DICT, Kind, MODULE, Scope, ScopeId, Scopes};
 use crate::compile::{Options, Source, recurse};
 
+/// Code objects nest as deeply as scopes do, and are walked and dropped recursively.
+const MAX_SCOPE_DEPTH: usize = 256;
+
 pub struct Collector<'a> {
     pub source: &'a Source<'a>,
     pub options: Options,
@@ -18,6 +21,7 @@ pub struct Collector<'a> {
 #[derive(Clone, Copy, Default)]
 pub struct Position {
     pub scope: ScopeId,
+    pub depth: usize,
     /// Inside a compound statement of this scope.
     pub is_conditional: bool,
     pub in_comprehension_iterable: bool,
@@ -47,6 +51,7 @@ impl<'a> Collector<'a> {
         let visible_class = outer.and_then(|it| if it.kind == Kind::Class { Some(parent) } else { it.visible_class });
         let mut scope = Scope {
             kind,
+            range: node.range(),
             parent,
             unit: outer.filter(|_| kind == Kind::Comprehension).map_or(id, |outer| outer.unit),
             name: name.to_owned(),
@@ -91,7 +96,10 @@ impl<'a> Collector<'a> {
 
     pub fn inside(&mut self, scope: ScopeId, description: &'static str, visit: impl FnOnce(&mut Self)) {
         let outer = self.here;
-        self.here = Position { scope, description, is_conditional: false, ..outer };
+        if outer.depth == MAX_SCOPE_DEPTH {
+            return self.source.too_large(self.scopes[scope].range, "too many nested functions");
+        }
+        self.here = Position { scope, description, depth: outer.depth + 1, is_conditional: false, ..outer };
         visit(self);
         self.here = outer;
     }
@@ -101,9 +109,12 @@ impl<'a> Collector<'a> {
         if usage & BOUND != 0 && name == "__debug__" {
             self.source.error(range, "cannot assign to __debug__");
         }
-        let name = self.scope().mangle(name);
+        let (name, next_scope) = (self.scope().mangle(name), self.scopes.all.len());
         let symbol = self.scope().symbol_mut(&name, range);
         let before = symbol.usage;
+        if before & BOUND == 0 {
+            symbol.bound_before = next_scope;
+        }
         symbol.usage |= usage | if usage & USED != 0 && before & BOUND == 0 { USED_BEFORE_BOUND } else { 0 };
         before
     }

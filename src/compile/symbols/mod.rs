@@ -102,6 +102,8 @@ pub struct Symbol {
     usage: u16,
     /// Its first mention.
     range: TextRange,
+    /// The scopes from this one on were opened after it was first bound.
+    bound_before: ScopeId,
     pub binding: Binding,
     pub is_cell: bool,
     /// Where each `:=` that binds it ends.
@@ -141,6 +143,7 @@ struct Privacy<'a> {
 
 pub struct Scope<'a> {
     pub kind: Kind,
+    range: TextRange,
     pub parent: ScopeId,
     /// The scope whose code runs this one: itself, unless it is a comprehension.
     pub unit: ScopeId,
@@ -190,6 +193,7 @@ impl Scope<'_> {
         self.symbols.push(Symbol {
             name,
             usage: 0,
+            bound_before: MODULE,
             range,
             binding,
             is_cell: false,

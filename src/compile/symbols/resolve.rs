@@ -1,6 +1,6 @@
 //! Binds each name to the scope that owns it, and threads closures through the scopes between.
 
-use super::usage::{BOUND, BOUND_OUTSIDE, GLOBAL, GLOBAL_INSIDE, NONLOCAL, TYPE_PARAMETER};
+use super::usage::{BOUND, BOUND_OUTSIDE, GLOBAL, GLOBAL_INSIDE, NONLOCAL, TYPE_PARAMETER, USED_BEFORE_BOUND};
 use super::{Binding, CLASS, CLASS_DICT, CONDITIONAL_ANNOTATIONS, Kind, MODULE, ScopeId, Scopes, Variable};
 use crate::compile::Source;
 
@@ -66,6 +66,9 @@ impl Scopes<'_> {
     /// Finds the variable `name` outside `user`, and makes it reachable from there.
     fn capture(&mut self, user: ScopeId, name: &str) -> Option<Variable> {
         let owner = self.find_outside(user, name)?;
+        if user < self[owner].bound_before {
+            self.all[owner.scope].symbols[owner.index].usage |= USED_BEFORE_BOUND;
+        }
         let mut unit = self[user].unit;
         while unit != self[owner.scope].unit && !self[unit].free_index.contains_key(&owner) {
             self.all[owner.scope].symbols[owner.index].is_cell = true;
