@@ -2,5 +2,9 @@
 
 pub mod bytecode;
 pub mod compile;
+pub mod heap;
 pub mod library;
+pub mod os;
+pub mod protocol;
+pub mod sync;
 pub mod text;

@@ -1,0 +1,166 @@
+//! The memory of one heap: what it has taken from the system, and the blocks that no thread is using.
+
+use std::alloc::Layout;
+use std::collections::BTreeMap;
+
+use super::allocator::{CLASS_COUNT, Nursery, class_of};
+use super::block::{BLOCK_SIZE, Block};
+use super::{HeapStats, Raw};
+use crate::os::memory::{self, Mapping};
+use crate::protocol::age::Colour;
+
+/// The first chunk is too small for a huge page, so that an idle runtime stays small.
+const FIRST_CHUNK: usize = 1 << 20;
+const CHUNK: usize = 4 << 20;
+const HUGE_PAGE: usize = 2 << 20;
+
+pub struct Space {
+    /// By address, each with its length.
+    chunks: BTreeMap<usize, (usize, Mapping)>,
+    pub large: BTreeMap<usize, LargeObject>,
+    /// Blocks whose pages have never been touched, or were handed back.
+    untouched: Vec<Block>,
+    pub pool: Pool,
+    /// What threads that have ended left for the next collection.
+    pub orphans: Nursery,
+    pub colour: Colour,
+    pub stats: HeapStats,
+    /// The live bytes at which the next collection is a full one.
+    pub full_threshold: usize,
+}
+
+/// Blocks with room in them.
+pub struct Pool {
+    pub free: Vec<Block>,
+    pub partial: [Vec<Block>; CLASS_COUNT],
+}
+
+impl Default for Pool {
+    fn default() -> Pool {
+        Pool { free: Vec::new(), partial: [const { Vec::new() }; CLASS_COUNT] }
+    }
+}
+
+impl Pool {
+    pub fn take(&mut self, cell_size: usize) -> Option<Block> {
+        self.partial[class_of(cell_size)].pop().or_else(|| self.free.pop().inspect(|block| block.format(cell_size)))
+    }
+
+    /// Files a block by its count of `live` cells. One that is nearly full waits for a full collection.
+    pub fn give(&mut self, block: Block, live: usize) {
+        if live == 0 {
+            self.free.push(block);
+        } else if live * 4 <= block.cell_count() * 3 {
+            self.partial[class_of(block.cell_size())].push(block);
+        }
+    }
+
+    pub fn absorb(&mut self, other: &mut Pool) {
+        self.free.append(&mut other.free);
+        self.partial.iter_mut().zip(&mut other.partial).for_each(|(mine, theirs)| mine.append(theirs));
+    }
+}
+
+impl Default for Space {
+    fn default() -> Space {
+        Space {
+            chunks: BTreeMap::new(),
+            large: BTreeMap::new(),
+            untouched: Vec::new(),
+            pool: Pool::default(),
+            orphans: Nursery::default(),
+            colour: Colour::FIRST,
+            stats: HeapStats::default(),
+            full_threshold: super::collection::MIN_FULL_THRESHOLD,
+        }
+    }
+}
+
+impl Space {
+    pub fn take_block(&mut self, cell_size: usize) -> Option<Block> {
+        if let Some(block) = self.pool.take(cell_size) {
+            return Some(block);
+        }
+        if self.untouched.is_empty() {
+            self.grow()?;
+        }
+        self.untouched.pop().inspect(|block| block.format(cell_size))
+    }
+
+    fn grow(&mut self) -> Option<()> {
+        let (size, align) = if self.chunks.is_empty() { (FIRST_CHUNK, BLOCK_SIZE) } else { (CHUNK, HUGE_PAGE) };
+        let chunk = Mapping::new(size, align)?;
+        if size == CHUNK {
+            chunk.expect_dense_use();
+        }
+        self.untouched.extend(blocks_of(chunk.start(), size).rev());
+        self.chunks.insert(chunk.start(), (size, chunk));
+        Some(())
+    }
+
+    /// Every block of small cells that has been formatted.
+    pub fn blocks(&self) -> Vec<Block> {
+        let mut untouched: Vec<usize> = self.untouched.iter().map(|block| block.address()).collect();
+        untouched.sort_unstable();
+        let all = self.chunks.iter().flat_map(|(&start, &(size, _))| blocks_of(start, size));
+        all.filter(|block| untouched.binary_search(&block.address()).is_err()).collect()
+    }
+
+    /// The allocated cell that `address` points into, if any.
+    pub fn find_cell(&self, address: usize) -> Option<Raw> {
+        let in_chunk = self.chunks.range(..=address).next_back().is_some_and(|(start, (size, _))| address < start + size);
+        let block = if in_chunk { Block::around(address) } else { self.large.range(..=address).next_back()?.1.block };
+        block.find_allocated(address)
+    }
+
+    /// Hands the pages of free blocks back to the system, but for `keep` bytes of them.
+    pub fn shrink(&mut self, keep: usize) {
+        let free = &mut self.pool.free;
+        free.sort_unstable_by_key(|block| block.address());
+        let surplus = free.split_off((keep / BLOCK_SIZE).min(free.len()));
+        for run in surplus.chunk_by(|lower, upper| lower.address() + BLOCK_SIZE == upper.address()) {
+            // SAFETY: the blocks are free, and a zeroed block has no cells.
+            unsafe { memory::discard(run[0].address(), run.len() * BLOCK_SIZE) };
+        }
+        self.untouched.extend(surplus.iter().rev());
+    }
+}
+
+fn blocks_of(start: usize, size: usize) -> impl DoubleEndedIterator<Item = Block> {
+    (0..size / BLOCK_SIZE).map(move |index| Block::around(start + index * BLOCK_SIZE))
+}
+
+pub struct LargeObject {
+    pub block: Block,
+    /// Without one, the memory is from the global allocator, which reuses it without a page fault.
+    mapping: Option<Mapping>,
+}
+
+impl LargeObject {
+    pub fn new(size: usize) -> Option<LargeObject> {
+        let layout = LargeObject::layout(size)?;
+        let (start, mapping) = if size >= HUGE_PAGE {
+            let mapping = Mapping::new(layout.size(), HUGE_PAGE).inspect(Mapping::expect_dense_use)?;
+            (mapping.start(), Some(mapping))
+        } else {
+            // SAFETY: the size is not zero.
+            (unsafe { std::alloc::alloc_zeroed(layout) } as usize, None)
+        };
+        let block = (start != 0).then(|| Block::around(start))?;
+        block.format_large(size);
+        Some(LargeObject { block, mapping })
+    }
+
+    fn layout(size: usize) -> Option<Layout> {
+        Layout::from_size_align((size < 1 << 46).then(|| Block::large_extent(size))?, BLOCK_SIZE).ok()
+    }
+}
+
+impl Drop for LargeObject {
+    fn drop(&mut self) {
+        if let (None, Some(layout)) = (&self.mapping, LargeObject::layout(self.block.cell_size())) {
+            // SAFETY: `new` allocated it with this layout, and nothing points into it any more.
+            unsafe { std::alloc::dealloc(self.block.address() as *mut u8, layout) };
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Zeroed pages from the system.
+
+use std::ptr::NonNull;
+
+/// Address space that costs memory only where it is touched.
+pub struct Mapping {
+    base: NonNull<u8>,
+    mapped: usize,
+    start: usize,
+}
+
+// SAFETY: a mapping is plain memory, tied to no thread.
+unsafe impl Send for Mapping {}
+
+impl Mapping {
+    /// `None` if the system refuses. `align` is a power of two.
+    pub fn new(size: usize, align: usize) -> Option<Mapping> {
+        let mapped = size.checked_add(align)?;
+        let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+        // SAFETY: an anonymous mapping at an address of the system's choice touches nothing that exists.
+        let base = unsafe { libc::mmap(std::ptr::null_mut(), mapped, access, flags, -1, 0) };
+        let base = NonNull::new(base.cast::<u8>()).filter(|_| base != libc::MAP_FAILED)?;
+        Some(Mapping { base, mapped, start: (base.as_ptr() as usize).next_multiple_of(align) })
+    }
+
+    pub fn start(&self) -> usize {
+        self.start
+    }
+
+    /// Asks for huge pages, which spare a fault for every 4 KiB of a mapping that will be filled.
+    pub fn expect_dense_use(&self) {
+        #[cfg(target_os = "linux")]
+        // SAFETY: the range is this mapping, and the advice changes no contents.
+        unsafe {
+            libc::madvise(self.base.as_ptr().cast(), self.mapped, libc::MADV_HUGEPAGE)
+        };
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: the range is the one that `new` mapped, and its owner has finished with it.
+        unsafe { libc::munmap(self.base.as_ptr().cast(), self.mapped) };
+    }
+}
+
+/// Hands pages back to the system, and keeps their addresses.
+///
+/// # Safety
+/// The range lies in a live mapping, and nothing depends on its contents.
+pub unsafe fn discard(start: usize, size: usize) {
+    // SAFETY: the caller's.
+    unsafe { libc::madvise(start as *mut libc::c_void, size, libc::MADV_DONTNEED) };
+}

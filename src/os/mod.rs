@@ -1,0 +1,4 @@
+//! Safe wrappers over the operating system and the processor.
+
+pub mod memory;
+pub mod stack;
