@@ -1,9 +1,14 @@
 //! A free-threaded Python 3.14 runtime.
 
+pub mod builtins;
 pub mod bytecode;
 pub mod compile;
 pub mod heap;
+pub mod interp;
 pub mod library;
+pub mod modules;
+pub mod object;
+pub mod ops;
 pub mod os;
 pub mod protocol;
 pub mod sync;

@@ -127,7 +127,14 @@ impl Mutator {
         let (flags, words, lock) = (AtomicU8::new(0), AtomicU8::new(words), LockWord::new(self.owner.stamp()));
         // SAFETY: the cell is this thread's alone until it is published.
         unsafe {
-            (address as *mut Header).write(Header { class: Word::new(class), kind, age: Age::young(), flags, words, lock });
+            (address as *mut Header).write(Header {
+                class: Word::new(class),
+                kind,
+                age: Age::young(),
+                flags,
+                words,
+                lock,
+            });
             Raw::new(address)
         }
     }

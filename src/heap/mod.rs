@@ -61,6 +61,11 @@ impl Heap {
 
     /// Posts `request` to every thread, for its next safepoint.
     pub fn request_of_all(&self, request: u32) {
-        self.world.with_members(|members| members.iter().for_each(|member| member.get().status.request(request)));
+        self.for_each_mutator(|mutator| mutator.status.request(request));
+    }
+
+    /// The threads may be running, so `visit` uses only what is atomic or immutable.
+    pub fn for_each_mutator(&self, mut visit: impl FnMut(&Mutator)) {
+        self.world.with_members(|members| members.iter().for_each(|member| visit(member.get())));
     }
 }

@@ -108,7 +108,8 @@ impl Space {
 
     /// The allocated cell that `address` points into, if any.
     pub fn find_cell(&self, address: usize) -> Option<Raw> {
-        let in_chunk = self.chunks.range(..=address).next_back().is_some_and(|(start, (size, _))| address < start + size);
+        let in_chunk =
+            self.chunks.range(..=address).next_back().is_some_and(|(start, (size, _))| address < start + size);
         let block = if in_chunk { Block::around(address) } else { self.large.range(..=address).next_back()?.1.block };
         block.find_allocated(address)
     }

@@ -1,0 +1,18 @@
+//! The builtin types and functions, as Python sees them. Safe Rust throughout.
+
+#![forbid(unsafe_code)]
+
+mod none;
+
+use crate::object::{ClassDef, Member, classes};
+
+/// The members of the classes that `object` declares.
+static MEMBERS: &[(&ClassDef, &[&[Member]])] = &[
+    (&classes::NONE, &[none::NONE]),
+    (&classes::ELLIPSIS, &[none::ELLIPSIS]),
+    (&classes::NOT_IMPLEMENTED, &[none::NOT_IMPLEMENTED]),
+];
+
+pub fn members_of(class: &'static ClassDef) -> &'static [&'static [Member]] {
+    MEMBERS.iter().find(|(listed, _)| listed.is(class)).map_or(&[], |&(_, members)| members)
+}

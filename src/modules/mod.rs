@@ -1,0 +1,12 @@
+//! The native modules. Safe Rust throughout: what needs the system goes through `os`.
+
+#![forbid(unsafe_code)]
+
+pub mod host;
+
+use crate::ops::native::ModuleDef;
+
+/// Every native module, by name.
+pub static ALL: &[&ModuleDef] = &[
+    // One to a line, in order.
+];

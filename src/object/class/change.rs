@@ -1,0 +1,136 @@
+//! Changing a class: its attributes, its shared keys and its place in the hierarchy.
+
+use std::collections::HashSet;
+
+use super::classes_in;
+use crate::object::*;
+use crate::protocol::version::{Node, type_modified};
+
+/// An instance that needs more keys than this gets a dict of its own.
+const MAX_SHARED_KEYS: usize = 200;
+
+/// A class's place in the hierarchy.
+#[derive(Clone, Copy)]
+pub struct Hierarchy {
+    pub base: Option<Gc<Type>>,
+    pub bases: Gc<Tuple>,
+    pub mro: Gc<Tuple>,
+    /// Whether `mro()` was overridden, and so may have named classes that are no ancestors.
+    pub is_custom: bool,
+}
+
+impl Gc<Type> {
+    fn invalidate(self, t: &Thread, subclasses: &[Gc<Type>]) {
+        let mut is_first = true;
+        type_modified(self, subclasses, |_| {
+            if std::mem::take(&mut is_first) {
+                t.invalidations.increment();
+            }
+        });
+    }
+
+    /// Locks the class, clears its tag and those of its descendants, and runs `change`. Watchers are not told.
+    pub(in crate::object) fn change_quietly<R>(self, t: &Thread, change: impl FnOnce() -> R) -> R {
+        let subclasses = self.tag.lock();
+        self.invalidate(t, &subclasses);
+        change()
+    }
+
+    /// Invalidates every cache that depends on the class, and tells its watchers.
+    pub fn touch(self, t: &Thread) {
+        self.change_quietly(t, || {});
+        t.watchers.type_changed(t, self);
+    }
+
+    /// Sets an entry of the class's own dict, whether or not Python code may.
+    pub fn set_own(self, t: &Thread, name: Name, value: Value) {
+        {
+            let subclasses = self.tag.lock();
+            // Caches read a plain value through its address, so a counter does not cost its class the tag.
+            if !(value.is_plain() && self.dict().get_name(name).is_some_and(Value::is_plain)) {
+                self.invalidate(t, &subclasses);
+            }
+            self.dict().set_exclusively(t, name, value);
+        }
+        t.watchers.type_changed(t, self);
+    }
+
+    /// Tells whether it was there.
+    pub fn delete_own(self, t: &Thread, name: Name) -> bool {
+        let was_there = self.change_quietly(t, || self.dict().remove_exclusively(name));
+        if was_there {
+            t.watchers.type_changed(t, self);
+        }
+        was_there
+    }
+
+    /// The index of `name` among the keys that instances share, added if there is room.
+    #[inline]
+    pub(in crate::object) fn shared_key(self, t: &Thread, name: Name) -> Option<usize> {
+        self.key_index(name).or_else(|| self.add_shared_key(t, name))
+    }
+
+    #[cold]
+    fn add_shared_key(self, t: &Thread, name: Name) -> Option<usize> {
+        let has_room = || self.keys.get().counts.used() < MAX_SHARED_KEYS;
+        if has_room() {
+            // A change to the type, since a cached method assumes that no instance has the name.
+            self.change_quietly(t, || {
+                if has_room() && self.key_index(name).is_none() {
+                    Gc::append(t, &self.keys, Value::small(name.hash()).bits(), name.into(), Value::NONE);
+                }
+            });
+        }
+        self.key_index(name)
+    }
+
+    /// The class and all that depend on it, each after its parents among them.
+    pub fn family(self, t: &Thread) -> Values<'_> {
+        let (mut finished, mut seen, mut path) = (Values::new(t), HashSet::new(), vec![(self, false)]);
+        while let Some((class, is_done)) = path.pop() {
+            if is_done {
+                finished.push(class.into());
+            } else if seen.insert(class.raw()) {
+                path.push((class, true));
+                path.extend(class.tag.lock().iter().map(|&dependent| (dependent, false)));
+            }
+        }
+        finished.reverse();
+        finished
+    }
+
+    /// Gives the class its place, and the flags that follow from it. Unless the class is new, the world is stopped, since
+    /// this changes the order of locks. The caller has ruled out cycles and checked the layouts.
+    pub fn place(self, t: &Thread, place: Hierarchy) {
+        assert!(place.bases.iter().chain(place.mro.iter()).all(|class| class.kind() == Kind::Type));
+        let mut parents = Values::from_slice(t, place.bases.items());
+        if place.is_custom {
+            let strangers =
+                place.mro.iter().filter(|&class| class != self.into() && !place.bases.items().contains(&class));
+            strangers.for_each(|class| parents.push(class));
+        }
+        let parents = if parents.len() == place.bases.len() { place.bases } else { parents.into_tuple() };
+        let (old, new) = (classes_in(self.parents.get()), classes_in(Some(parents)));
+        // Joining comes before the class can be tagged, or a change to a parent would miss it.
+        new.iter().filter(|parent| !old.contains(parent)).for_each(|parent| parent.tag().lock().push(self));
+        self.change_quietly(t, || {
+            self.base.set(place.base);
+            self.bases.set(Some(place.bases));
+            self.parents.set(Some(parents));
+            self.mro.set(Some(place.mro));
+        });
+        for former in old.iter().filter(|parent| !new.contains(parent)) {
+            former.tag().lock().retain(|&class| class != self);
+        }
+        if self.mro().iter().any(|class| class.has(ClassFlags::FINALIZES)) {
+            self.set_flag(ClassFlags::FINALIZES, true);
+        }
+        let collection = ClassFlags::SEQUENCE | ClassFlags::MAPPING;
+        if let Some(model) = self.mro().iter().find(|class| class.has(collection)) {
+            self.set_flag(
+                if model.has(ClassFlags::MAPPING) { ClassFlags::MAPPING } else { ClassFlags::SEQUENCE },
+                true,
+            );
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! The heap cell around a `protocol::hash_table`.
+
+use crate::heap::{Marker, Mutator, barrier};
+use crate::object::*;
+use crate::protocol::hash_table::{Counts, Entry, HashTable};
+use crate::protocol::word::Word;
+use crate::sync::AtomicU32;
+
+const MIN_INDEX: usize = 8;
+
+/// The entries follow, then the index.
+#[repr(C)]
+pub struct Table {
+    pub counts: Counts,
+    capacity: u32,
+    index_len: u32,
+}
+
+/// A hash as tables keep it: an unboxed int, so that the collector passes over it. Its low bits are those of the hash.
+#[inline(always)]
+pub fn fold_hash(hash: i64) -> u64 {
+    let beyond = (hash ^ hash << 15 >> 15) as u64 >> 49;
+    Value::small(hash ^ (beyond << 24) as i64).bits()
+}
+
+/// The stored hash of a key that needs no Python code for it.
+#[inline(always)]
+pub fn simple_hash(key: Value) -> Option<u64> {
+    match key.exact::<Str>() {
+        Some(string) => Some(Value::small(string.hash()).bits()),
+        None => key.as_small().map(|int| if int == -1 { Value::small(-2) } else { key }.bits()),
+    }
+}
+
+#[inline(always)]
+pub fn stored_hash(t: &Thread, key: Value) -> Result<u64> {
+    simple_hash(key).map_or_else(|| (t.hooks.hash)(t, key).map(fold_hash), Ok)
+}
+
+/// Whether two keys are equal, if that needs no Python code.
+#[inline(always)]
+fn simply_equal(stored: Value, key: Value) -> Option<bool> {
+    match (stored.exact::<Str>(), key.exact::<Str>()) {
+        _ if stored == key => Some(true),
+        (Some(stored), Some(key)) => Some(stored.as_bytes() == key.as_bytes()),
+        _ => Value::both_scaled(stored, key).map(|_| false),
+    }
+}
+
+#[inline]
+pub fn keys_equal(t: &Thread, stored: Value, key: Value) -> Result<bool> {
+    simply_equal(stored, key).map_or_else(|| (t.hooks.equal)(t, stored, key), Ok)
+}
+
+#[inline(always)]
+pub(super) fn value_in(word: &Word) -> Option<Value> {
+    // SAFETY: the key and the value of an entry are 0 or values.
+    unsafe { Value::from_word(word.load()) }
+}
+
+#[inline(always)]
+pub(super) fn item_in(entry: &Entry) -> Option<(Value, Value)> {
+    Some((value_in(&entry.key)?, value_in(&entry.value)?))
+}
+
+/// Only Python code can tell whether a key is in the table.
+pub struct NeedsPython;
+
+impl Table {
+    pub(in crate::object) fn allocate(mutator: &Mutator, room: usize) -> Gc<Table> {
+        let index_len = (Thread::checked_size(room, 3).div_ceil(2)).next_power_of_two().max(MIN_INDEX);
+        let capacity = if room == 0 { 0 } else { index_len * 2 / 3 };
+        let index_len = u32::try_from(index_len).unwrap_or_else(|_| crate::heap::OutOfMemory::raise());
+        let size = Gc::<Table>::END + capacity * size_of::<Entry>() + index_len as usize * 4;
+        let body = Table { counts: Counts::default(), capacity: capacity as u32, index_len };
+        // SAFETY: the cell has that kind and size.
+        unsafe { Gc::init(mutator.allocate(size, 0, Kind::Table as u8, 0), body) }
+    }
+
+    #[inline(always)]
+    pub fn view<'a>(&self) -> HashTable<'a> {
+        // SAFETY: a `Table` is only ever the body of a cell that `allocate` laid out, which the references keep alive.
+        unsafe {
+            let entries = std::ptr::from_ref(self).add(1).cast::<Entry>();
+            let index = entries.add(self.capacity as usize).cast::<AtomicU32>();
+            HashTable {
+                counts: &*std::ptr::from_ref(&self.counts),
+                index: std::slice::from_raw_parts(index, self.index_len as usize),
+                entries: std::slice::from_raw_parts(entries, self.capacity as usize),
+            }
+        }
+    }
+
+    /// The position and the entry of `key`.
+    #[inline(always)]
+    pub fn find<'a>(&self, key: Value, hash: u64) -> std::result::Result<Option<(usize, &'a Entry)>, NeedsPython> {
+        for (position, entry) in self.view().candidates(hash) {
+            let Some(stored) = value_in(&entry.key) else { continue };
+            if stored == key || (entry.hash.load() == hash && simply_equal(stored, key).ok_or(NeedsPython)?) {
+                return Ok(Some((position, entry)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// As `find`, passing over keys that are not strings.
+    #[inline(always)]
+    pub fn find_name<'a>(&self, name: Name) -> Option<(usize, &'a Entry)> {
+        let hash = Value::small(name.hash()).bits();
+        self.view().candidates(hash).find(|(_, entry)| {
+            let has_text =
+                || value_in(&entry.key).and_then(Value::cast::<Str>).is_some_and(|key| key.text() == name.text());
+            entry.key.load() == name.bits() || (entry.hash.load() == hash && has_text())
+        })
+    }
+
+    /// The value at `position`, if the key there is `name` itself.
+    #[inline(always)]
+    pub fn hinted<'a>(&self, position: usize, name: Name) -> Option<&'a Entry> {
+        self.view().written().get(position).filter(|entry| entry.key.load() == name.bits())
+    }
+
+    /// The value at a position that a lookup in this very table gave.
+    ///
+    /// # Safety
+    /// `position` is below the table's `used`.
+    #[inline(always)]
+    pub unsafe fn value_at(&self, position: usize) -> Option<Value> {
+        // SAFETY: the caller's.
+        value_in(&unsafe { self.view().entries.get_unchecked(position) }.value)
+    }
+
+    pub fn key_at(&self, position: usize) -> Option<Value> {
+        value_in(&self.view().written().get(position)?.key)
+    }
+
+    /// A table with the same items, no deleted entries, and `room` in all.
+    pub(super) fn compacted(&self, t: &Thread, room: usize) -> Gc<Table> {
+        let table = Table::allocate(&t.mutator, room);
+        let view = table.view();
+        for entry in self.view().written() {
+            if let Some((key, value)) = item_in(entry) {
+                view.push(entry.hash.load(), key.bits(), value.bits());
+            }
+        }
+        table
+    }
+}
+
+impl Gc<Table> {
+    #[inline(always)]
+    pub fn set_value(self, entry: &Entry, value: Value) {
+        entry.value.store(value.bits());
+        barrier(self.raw(), &entry.value, value.bits());
+    }
+
+    /// Adds an absent key to the table that `holder` points to, publishing a larger one if need be. One writer at a time.
+    #[inline]
+    pub(in crate::object) fn append(t: &Thread, holder: &Field<Gc<Table>>, hash: u64, key: Value, value: Value) {
+        let table = holder.get();
+        if let Some(entry) = table.view().push(hash, key.bits(), value.bits()) {
+            barrier(table.raw(), &entry.key, key.bits());
+            barrier(table.raw(), &entry.value, value.bits());
+        } else {
+            let grown = table.compacted(t, table.counts.live() * 2 + 1);
+            grown.view().push(hash, key.bits(), value.bits());
+            holder.set(grown);
+        }
+    }
+}
+
+impl Trace for Table {
+    #[inline]
+    fn trace(&self, marker: &mut Marker) {
+        let written = self.view().written();
+        // SAFETY: an entry is three words, and its hash never looks like a pointer.
+        marker.visit_all(unsafe { std::slice::from_raw_parts(written.as_ptr().cast(), written.len() * 3) });
+    }
+}

@@ -1,0 +1,288 @@
+//! A thread's call stack: frame records, and beside them the registers.
+//!
+//! A callee's registers start at its arguments, inside its caller's. No register is initialized for the collector's sake:
+//! every word of the register stack is 0 or a value that was alive at the last collection, because each collection
+//! clears the words that it does not mark.
+
+use std::cell::Cell;
+
+use super::*;
+use crate::heap::{Marker, OutOfMemory};
+use crate::os::memory::Mapping;
+
+const MAX_FRAMES: usize = 1 << 20;
+const MAX_REGISTERS: usize = 1 << 23;
+/// `register_limit` moves by this many bytes at a time.
+const REGISTER_STEP: usize = 4096;
+
+/// What a return from a frame does besides giving its value to the calling instruction.
+pub mod frame_flags {
+    /// Rust code called it, so the dispatch loop returns.
+    pub const ENTRY: u32 = 1;
+    /// It is `__init__`, and the caller gets `subject`.
+    pub const CONSTRUCTOR: u32 = 2;
+    /// It belongs to the generator `subject`.
+    pub const GENERATOR: u32 = 4;
+    /// It is a setter, and the caller gets nothing.
+    pub const DISCARD: u32 = 8;
+    /// `object` is valid, and takes over the locals.
+    pub const HAS_OBJECT: u32 = 16;
+    /// An `AttributeError` that leaves it goes to the `__getattr__` of `subject`.
+    pub const GETTER: u32 = 32;
+    /// `handling_below` is valid.
+    pub const KNOWS_HANDLING: u32 = 64;
+    pub(in crate::object) const HAS_SUBJECT: u32 = CONSTRUCTOR | GENERATOR | GETTER;
+}
+
+/// A frame's registers, addressed without checks.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(transparent)]
+pub struct Registers(*mut u64);
+
+impl Registers {
+    /// # Safety
+    /// For this and each method below: the registers are inside a frame of the running thread, or in room that
+    /// `CallStack::has_room` has granted.
+    #[inline(always)]
+    pub unsafe fn get(self, index: usize) -> Option<Value> {
+        // SAFETY: the caller's, and the invariant of the stack.
+        unsafe { Value::from_word(*self.0.add(index)) }
+    }
+
+    /// # Safety
+    /// See `get`.
+    #[inline(always)]
+    pub unsafe fn set(self, index: usize, value: Option<Value>) {
+        // SAFETY: the caller's.
+        unsafe { *self.0.add(index) = value.map_or(0, Value::bits) };
+    }
+
+    /// # Safety
+    /// See `get`. All are bound, and none is written while the slice is in use.
+    #[inline(always)]
+    pub unsafe fn slice<'a>(self, count: usize) -> &'a [Value] {
+        // SAFETY: the caller's.
+        unsafe { std::slice::from_raw_parts(self.0.cast(), count) }
+    }
+
+    /// # Safety
+    /// See `get`. Nothing else uses them while the slice is in use.
+    #[inline(always)]
+    pub unsafe fn slots<'a>(self, count: usize) -> &'a mut [Option<Value>] {
+        // SAFETY: the caller's.
+        unsafe { std::slice::from_raw_parts_mut(self.0.cast(), count) }
+    }
+
+    #[inline(always)]
+    pub fn from(self, index: usize) -> Registers {
+        Registers(self.0.wrapping_add(index))
+    }
+}
+
+#[repr(C)]
+pub struct Frame {
+    /// The instruction that is running. The dispatch loop saves it before anything that might look.
+    pub pc: Cell<*const Op>,
+    pub registers: Registers,
+    pub function: Gc<Function>,
+    pub code: Gc<Code>,
+    pub flags: Cell<u32>,
+    // The rest hold leftovers unless `flags` says otherwise.
+    pub subject: Cell<Option<Value>>,
+    pub(super) object: Cell<Option<Gc<FrameObject>>>,
+    handling_below: Cell<Option<Gc<Exception>>>,
+}
+
+impl Frame {
+    #[inline(always)]
+    pub fn has(&self, flag: u32) -> bool {
+        self.flags.get() & flag != 0
+    }
+
+    #[inline]
+    pub fn index(&self) -> usize {
+        self.code.index_of(self.pc.get())
+    }
+
+    /// The registers that can be read again.
+    #[inline]
+    pub fn live_count(&self) -> usize {
+        self.code.note(self.index()).live_registers.into()
+    }
+
+    /// The first register above the frame.
+    #[inline(always)]
+    pub fn end(&self) -> Registers {
+        self.registers.from(self.code.register_count())
+    }
+
+    #[inline]
+    pub fn existing_object(&self) -> Option<Gc<FrameObject>> {
+        self.object.get().filter(|_| self.has(frame_flags::HAS_OBJECT))
+    }
+
+    pub fn local(&self, index: usize) -> Option<Value> {
+        // SAFETY: the locals are registers of the frame.
+        (index < self.code.local_count()).then(|| unsafe { self.registers.get(index) }).flatten()
+    }
+
+    fn handling(&self) -> Option<Gc<Exception>> {
+        // SAFETY: the compiler names a register of the frame.
+        unsafe { self.registers.get(self.code.note(self.index()).handling?.into()) }?.cast()
+    }
+}
+
+#[repr(C)]
+pub struct CallStack {
+    /// The running frame, or `floor` if there is none.
+    top: Cell<*mut Frame>,
+    /// The last frame that the recursion limit allows.
+    frame_limit: Cell<*mut Frame>,
+    /// Registers from here on are 0.
+    register_limit: Cell<*mut u64>,
+    /// A record that is never used.
+    floor: *mut Frame,
+    first_register: *mut u64,
+    _memory: Mapping,
+}
+
+impl CallStack {
+    pub(super) fn new() -> CallStack {
+        let frame_bytes = MAX_FRAMES * size_of::<Frame>();
+        let memory = Mapping::new(frame_bytes + MAX_REGISTERS * 8, 64).unwrap_or_else(|| OutOfMemory::raise());
+        let (floor, first_register) = (memory.start() as *mut Frame, (memory.start() + frame_bytes) as *mut u64);
+        let (top, frame_limit, register_limit) = (Cell::new(floor), Cell::new(floor), Cell::new(first_register));
+        CallStack { top, frame_limit, register_limit, floor, first_register, _memory: memory }
+    }
+
+    #[inline]
+    pub fn depth(&self) -> usize {
+        (self.top.get() as usize - self.floor as usize) / size_of::<Frame>()
+    }
+
+    /// The frames, outermost first. Do not keep one past its return.
+    #[inline]
+    pub fn frames(&self) -> &[Frame] {
+        // SAFETY: the records above the floor, up to the top, are initialized.
+        unsafe { std::slice::from_raw_parts(self.floor.add(1), self.depth()) }
+    }
+
+    /// # Safety
+    /// There is a frame.
+    #[inline(always)]
+    pub unsafe fn top<'a>(&self) -> &'a Frame {
+        // SAFETY: the caller's.
+        unsafe { &*self.top.get() }
+    }
+
+    /// Where the registers of a frame that shares none with its caller start.
+    #[inline]
+    pub fn free_registers(&self) -> Registers {
+        self.frames().last().map_or(Registers(self.first_register), Frame::end)
+    }
+
+    #[inline(always)]
+    pub fn has_room(&self, registers: Registers, count: usize) -> bool {
+        self.top.get() < self.frame_limit.get() && registers.from(count).0 <= self.register_limit.get()
+    }
+
+    /// As `has_room`, moving the limits as far as `max_depth` and the memory allow.
+    #[cold]
+    pub fn make_room(&self, registers: Registers, count: usize, max_depth: usize) -> bool {
+        let end = (registers.from(count).0 as usize).next_multiple_of(REGISTER_STEP) as *mut u64;
+        if end <= self.first_register.wrapping_add(MAX_REGISTERS) {
+            self.register_limit.set(end.max(self.register_limit.get()));
+        }
+        self.frame_limit.set(self.floor.wrapping_add(max_depth.min(MAX_FRAMES - 1)));
+        self.has_room(registers, count)
+    }
+
+    /// Has the next call read the recursion limit again.
+    pub fn forget_depth_limit(&self) {
+        self.frame_limit.set(self.floor);
+    }
+
+    /// # Safety
+    /// `has_room` allowed it, `code` is linked and has the function's free variables, and its locals are set or unbound.
+    /// The caller saves `pc` before anything looks at the frame.
+    #[inline(always)]
+    pub unsafe fn push<'a>(
+        &self,
+        function: Gc<Function>,
+        code: Gc<Code>,
+        registers: Registers,
+        flags: u32,
+    ) -> &'a Frame {
+        // SAFETY: the record is below the limit, and its other fields may hold anything.
+        unsafe {
+            let frame = self.top.get().add(1);
+            (&raw mut (*frame).registers).write(registers);
+            (&raw mut (*frame).function).write(function);
+            (&raw mut (*frame).code).write(code);
+            (*frame).flags.set(flags);
+            self.top.set(frame);
+            &*frame
+        }
+    }
+
+    /// # Safety
+    /// There is a frame, and no frame object still points to it.
+    #[inline(always)]
+    pub unsafe fn pop(&self) {
+        self.top.set(self.top.get().wrapping_sub(1));
+    }
+
+    /// `sys.exception()`
+    pub fn handled_exception(&self) -> Option<Gc<Exception>> {
+        let (top, below) = self.frames().split_last()?;
+        top.handling().or_else(|| {
+            // The frames below a frame stand still while it lives, so each remembers the answer for them.
+            let frames = self.frames();
+            let known = frames.iter().rposition(|frame| frame.has(frame_flags::KNOWS_HANDLING)).unwrap_or(0);
+            let mut handling = frames[known].handling_below.get().filter(|_| known > 0);
+            for (caller, callee) in below[known..].iter().zip(&frames[known + 1..]) {
+                handling = caller.handling().or(handling);
+                callee.handling_below.set(handling);
+                callee.flags.update(|flags| flags | frame_flags::KNOWS_HANDLING);
+            }
+            handling
+        })
+    }
+
+    /// Marks the live registers and clears the rest. The thread is stopped, or is the collector.
+    pub(super) fn trace_and_clear(&self, marker: &mut Marker) {
+        let frames = self.frames();
+        let (mut cleared_from, mut in_use) = (self.first_register, self.first_register);
+        // SAFETY: the ranges lie between the first register and the limit.
+        let clear = |from: *mut u64, to: *mut u64| unsafe { from.write_bytes(0, to.offset_from_unsigned(from)) };
+        for (depth, frame) in frames.iter().enumerate() {
+            frame.function.trace(marker);
+            frame.code.trace(marker);
+            frame.existing_object().trace(marker);
+            frame.subject.get().filter(|_| frame.has(frame_flags::HAS_SUBJECT)).trace(marker);
+            let start = frame.registers.0;
+            clear(cleared_from, start);
+            cleared_from = start.wrapping_add(frame.live_count());
+            if let Some(callee) = frames.get(depth + 1) {
+                cleared_from = cleared_from.min(callee.registers.0);
+            }
+            // SAFETY: these are registers of the frame.
+            let live = unsafe { std::slice::from_raw_parts(start, cleared_from.offset_from_unsigned(start)) };
+            live.iter().for_each(|&bits| marker.visit(bits));
+            in_use = in_use.max(frame.end().0);
+        }
+        clear(cleared_from, self.register_limit.get());
+        self.register_limit.set((in_use as usize).next_multiple_of(REGISTER_STEP) as *mut u64);
+    }
+}
+
+impl Thread {
+    /// Checks the recursion limit and the room for `count` registers, before a frame is pushed. A safepoint takes the
+    /// room back.
+    #[inline]
+    pub fn room_for_frame(&self, registers: Registers, count: usize) -> Result<()> {
+        let stack = &self.stack;
+        let fits = stack.has_room(registers, count) || stack.make_room(registers, count, self.recursion_limit.get());
+        if fits { Ok(()) } else { Err(Error::recursion("")) }
+    }
+}

@@ -1,0 +1,80 @@
+//! Tuples.
+
+use super::list::from_either_end;
+use super::*;
+use crate::heap::Marker;
+
+/// The items follow.
+#[repr(C)]
+pub struct Tuple {
+    len: usize,
+    /// The `__dict__` of an instance of a subclass.
+    pub(super) dict: Field<Option<Gc<Dict>>>,
+}
+
+impl Tuple {
+    #[inline(always)]
+    pub fn new(t: &Thread, items: &[Value]) -> Gc<Tuple> {
+        if items.is_empty() { Tuple::empty(t) } else { Tuple::make(t, t.class_of::<Tuple>(), items) }
+    }
+
+    pub fn empty(t: &Thread) -> Gc<Tuple> {
+        static EMPTY: PerRuntime<Gc<Tuple>> = PerRuntime::new();
+        EMPTY.get_or_init(t, || Tuple::make(t, t.class_of::<Tuple>(), &[]))
+    }
+
+    /// An instance of `class`, which must be `tuple` or a subclass.
+    pub fn new_as(t: &Thread, class: Gc<Type>, items: &[Value]) -> Result<Gc<Tuple>> {
+        class.check_layout::<Tuple>()?;
+        Ok(if class == t.class_of::<Tuple>() { Tuple::new(t, items) } else { t.adopt(Tuple::make(t, class, items)) })
+    }
+
+    #[inline(always)]
+    fn make(t: &Thread, class: Gc<Type>, items: &[Value]) -> Gc<Tuple> {
+        // SAFETY: the class has this layout, the tail has room, and the tuple is new.
+        unsafe {
+            let tuple = t.with_tail(class, Tuple { len: items.len(), dict: Field::default() }, size_of_val(items));
+            for (cell, item) in tuple.tail_mut::<u64>(items.len()).iter_mut().zip(items) {
+                // Volatile, or the few words of a typical tuple become a call to `memcpy`.
+                std::ptr::write_volatile(cell, item.bits());
+            }
+            tuple
+        }
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    #[inline(always)]
+    pub fn items<'a>(&self) -> &'a [Value] {
+        // SAFETY: a `Tuple` is only ever the body of a cell with `len` values after it.
+        unsafe { std::slice::from_raw_parts(std::ptr::from_ref(self).add(1).cast(), self.len) }
+    }
+
+    /// A negative index counts from the end.
+    #[inline(always)]
+    pub fn get_signed(&self, index: i64) -> Option<Value> {
+        self.items().get(from_either_end(index, self.len)).copied()
+    }
+
+    #[inline]
+    pub fn iter<'a>(&self) -> std::iter::Copied<std::slice::Iter<'a, Value>> {
+        self.items().iter().copied()
+    }
+}
+
+impl Trace for Tuple {
+    #[inline]
+    fn trace(&self, marker: &mut Marker) {
+        self.dict.trace(marker);
+        // SAFETY: a value is a word, and the marker only reads.
+        marker.visit_all(unsafe { std::slice::from_raw_parts(self.items().as_ptr().cast(), self.len) });
+    }
+}

@@ -1,0 +1,202 @@
+//! Calling, from Rust. The interpreter keeps Python-to-Python calls to itself.
+
+use super::bind;
+use crate::object::*;
+
+#[inline]
+pub fn call(t: &Thread, callable: Value, arguments: &[Value]) -> Result<Value> {
+    call_with(t, callable, Arguments::new(arguments))
+}
+
+#[inline]
+pub fn call_with(t: &Thread, callable: Value, arguments: Arguments) -> Result<Value> {
+    match callable.exact::<Function>() {
+        Some(function) => (t.hooks.call_function)(t, function, None, arguments),
+        None => call_other(t, callable, arguments),
+    }
+}
+
+fn call_other(t: &Thread, callable: Value, arguments: Arguments) -> Result<Value> {
+    t.check_stack(" while calling a Python object")?;
+    if let Some(builtin) = callable.exact::<Builtin>() {
+        call_builtin(t, builtin, arguments)
+    } else if let Some(method) = callable.exact::<Method>() {
+        call_on(t, method.function, method.receiver, arguments)
+    } else if let Some(class) = callable.exact::<Type>() {
+        construct(t, class, arguments)
+    } else if let Some(method) = callable.class(t).lookup(t, name!(t, "__call__")) {
+        call_bound(t, method, callable, arguments)
+    } else {
+        raise!(TypeError, "'{}' object is not callable", callable.type_name())
+    }
+}
+
+/// `callable(first, *arguments)`
+#[inline]
+pub fn call_on(t: &Thread, callable: Value, first: Value, arguments: Arguments) -> Result<Value> {
+    match callable.exact::<Function>() {
+        Some(function) => (t.hooks.call_function)(t, function, Some(first), arguments),
+        None => arguments.prepend(t, first, |arguments| call_other(t, callable, arguments)),
+    }
+}
+
+/// `callable(*positional, **keywords)`
+pub fn call_with_dict(t: &Thread, callable: Value, positional: &[Value], keywords: Option<Gc<Dict>>) -> Result<Value> {
+    with_keywords(t, positional, keywords, |arguments| call_with(t, callable, arguments))
+}
+
+/// Runs `body` on the arguments `*positional, **keywords`.
+pub fn with_keywords<R>(
+    t: &Thread,
+    positional: &[Value],
+    keywords: Option<Gc<Dict>>,
+    body: impl FnOnce(Arguments) -> Result<R>,
+) -> Result<R> {
+    let Some(keywords) = keywords.filter(|keywords| !keywords.is_empty()) else {
+        return body(Arguments::new(positional));
+    };
+    let mut values = Values::with_capacity(t, positional.len() + keywords.len());
+    values.extend_from_slice(positional);
+    let names = keywords.to_values(t, |name, value| (values.push(value), name).1);
+    if names.iter().any(|name| name.kind() != Kind::Str) {
+        raise!(TypeError, "keywords must be strings");
+    }
+    body(Arguments { values: &values, names: &names })
+}
+
+#[inline]
+pub fn call_builtin(t: &Thread, builtin: Gc<Builtin>, arguments: Arguments) -> Result<Value> {
+    let member = builtin.member;
+    if let Some(receiver) = builtin.receiver {
+        return arguments.prepend(t, receiver, |arguments| (member.call)(t, arguments));
+    }
+    let is_own_method = || {
+        member.kind == MemberKind::Method
+            && arguments.positional().first().is_some_and(|this| builtin.owner == this.class(t).into())
+    };
+    if member.kind != MemberKind::Function && !is_own_method() {
+        check_receiver(t, builtin, arguments.positional().first().copied())?;
+    }
+    (member.call)(t, arguments)
+}
+
+/// Checks what an unbound native method is called on, or bound to.
+pub fn check_receiver(t: &Thread, builtin: Gc<Builtin>, receiver: Option<Value>) -> Result<()> {
+    let Some(owner) = builtin.owner.cast::<Type>() else { return Ok(()) };
+    let (name, kind) = (builtin.member.python_name(), builtin.member.kind);
+    let is_accepted = |receiver: Value| match kind {
+        MemberKind::Method => receiver.is_a(t, owner),
+        _ => receiver.cast::<Type>().is_some_and(|class| class.inherits(owner)),
+    };
+    if let Some(receiver) = receiver.filter(|&receiver| is_accepted(receiver)) {
+        return if kind == MemberKind::New && receiver != owner.into() {
+            check_maker(t, builtin, receiver)
+        } else {
+            Ok(())
+        };
+    }
+    let owner = owner.display_name();
+    let Some(receiver) = receiver else { raise!(TypeError, "unbound method {owner}.{name}() needs an argument") };
+    let given = receiver.cast::<Type>().filter(|_| kind != MemberKind::Method).map(|class| class.display_name());
+    Err(match (kind, given, receiver.type_name()) {
+        (MemberKind::Method, _, given) => {
+            error!(TypeError, "descriptor '{name}' for '{owner}' objects doesn't apply to a '{given}' object")
+        }
+        (MemberKind::New, Some(class), _) => {
+            error!(TypeError, "{owner}.__new__({class}): {class} is not a subtype of {owner}")
+        }
+        (MemberKind::New, None, given) => error!(TypeError, "{owner}.__new__(X): X is not a type object ({given})"),
+        (_, Some(class), _) => {
+            error!(TypeError, "descriptor '{name}' requires a subtype of '{owner}' but received '{class}'")
+        }
+        (_, None, given) => {
+            error!(TypeError, "descriptor '{name}' for type '{owner}' needs a type, not a '{given}' as arg 2")
+        }
+    })
+}
+
+/// One native `__new__` may not stand in for another, which has invariants of its own.
+fn check_maker(t: &Thread, maker: Gc<Builtin>, class: Value) -> Result<()> {
+    let Some(class) = class.cast::<Type>() else { return Ok(()) };
+    let native = class.layout_chain().find(|base| !base.is_mutable()).unwrap_or(class);
+    if maker.owner == native.into() || native.lookup(t, name!(t, "__new__")) == Some(maker.into()) {
+        return Ok(());
+    }
+    let owner = maker.owner.cast::<Type>().map(|owner| owner.display_name()).unwrap_or_default();
+    raise!(TypeError, "{owner}.__new__({}) is not safe, use {}.__new__()", class.display_name(), native.display_name())
+}
+
+/// `type.__call__`
+pub fn construct(t: &Thread, class: Gc<Type>, arguments: Arguments) -> Result<Value> {
+    if let (true, &[object], []) = (class == t.class_of::<Type>(), arguments.values, arguments.names) {
+        return Ok(object.class(t).into());
+    }
+    let Some(new) = class.lookup(t, name!(t, "__new__")) else {
+        raise!(TypeError, "cannot create '{}' instances", class.display_name());
+    };
+    let object = call_on(t, bind(t, new, None, class)?, class.into(), arguments)?;
+    if object.is_a(t, class)
+        && let Some(init) = object.class(t).lookup(t, name!(t, "__init__"))
+        && !(is_native_of(t, init, Kind::Instance) && !is_native_of(t, new, Kind::Instance))
+    {
+        check_init_result(call_bound(t, init, object, arguments)?)?;
+    }
+    Ok(object)
+}
+
+pub fn check_init_result(result: Value) -> Result<()> {
+    if result.is_none() {
+        Ok(())
+    } else {
+        raise!(TypeError, "__init__() should return None, not '{}'", result.type_name())
+    }
+}
+
+/// Whether `method` is a native member of the core class of `kind`. For `object`, that is `Kind::Instance`.
+#[inline]
+pub fn is_native_of(t: &Thread, method: Value, kind: Kind) -> bool {
+    method
+        .exact::<Builtin>()
+        .is_some_and(|builtin| builtin.owner == t.core_class(kind).into() && builtin.receiver.is_none())
+}
+
+/// Whether binding it to an instance only puts that instance first.
+#[inline(always)]
+pub fn is_unbound_method(attribute: Value) -> bool {
+    attribute.exact::<Function>().is_some()
+        || attribute.exact::<Builtin>().is_some_and(|builtin| builtin.is_unbound_method())
+}
+
+/// Calls an `attribute` that was found on the class of `object`, making no bound method if it can.
+#[inline]
+pub fn call_bound(t: &Thread, attribute: Value, object: Value, arguments: Arguments) -> Result<Value> {
+    if is_unbound_method(attribute) {
+        call_on(t, attribute, object, arguments)
+    } else {
+        call_with(t, bind(t, attribute, Some(object), object.class(t))?, arguments)
+    }
+}
+
+/// Calls a special method, which is looked up on the class alone. `None` if there is none.
+#[inline]
+pub fn call_special(t: &Thread, object: Value, name: Name, arguments: &[Value]) -> Result<Option<Value>> {
+    object.class(t).lookup(t, name).map(|method| call_bound(t, method, object, Arguments::new(arguments))).transpose()
+}
+
+/// `object.name(*arguments)`
+pub fn call_method(t: &Thread, object: Value, name: Name, arguments: &[Value]) -> Result<Value> {
+    match super::get_method(t, object, name)? {
+        (method, Some(receiver)) => call_on(t, method, receiver, Arguments::new(arguments)),
+        (callable, None) => call(t, callable, arguments),
+    }
+}
+
+pub fn is_callable(t: &Thread, value: Value) -> bool {
+    matches!(value.kind(), Kind::Function | Kind::Builtin | Kind::Method | Kind::Type)
+        || has_special(t, value, name!(t, "__call__"))
+}
+
+#[inline]
+pub fn has_special(t: &Thread, value: Value, name: Name) -> bool {
+    value.class(t).lookup(t, name).is_some()
+}

@@ -1,0 +1,294 @@
+//! Operators, and conversion to numbers.
+
+use super::{call_bound, call_special, simple_f64};
+use crate::bytecode::{BinaryOp, UnaryOp};
+use crate::object::*;
+
+/// The result of an operator on unboxed numbers, if it is an unboxed number too and nothing is raised.
+#[inline(always)]
+pub fn simple_binary(operator: BinaryOp, lhs: Value, rhs: Value) -> Option<Value> {
+    if let Some((lhs, rhs)) = Value::both_scaled(lhs, rhs) {
+        return scaled_binary(operator, lhs, rhs);
+    }
+    Value::float_arithmetic(lhs, rhs, operator)
+}
+
+#[inline(always)]
+fn scaled_binary(operator: BinaryOp, lhs: i64, rhs: i64) -> Option<Value> {
+    let (left, right) = (Value::unscale(lhs), Value::unscale(rhs));
+    let scaled = match operator {
+        BinaryOp::Add => lhs.checked_add(rhs)?,
+        BinaryOp::Subtract => lhs.checked_sub(rhs)?,
+        BinaryOp::Multiply => lhs.checked_mul(right)?,
+        BinaryOp::And => lhs & rhs,
+        BinaryOp::Or => lhs | rhs,
+        BinaryOp::Xor => lhs ^ rhs,
+        BinaryOp::Divide if right != 0 => return Some(Value::float(left as f64 / right as f64)),
+        BinaryOp::FloorDivide if right > 0 => return Some(Value::small(left.div_euclid(right))),
+        BinaryOp::Remainder if right > 0 => return Some(Value::small(left.rem_euclid(right))),
+        BinaryOp::ShiftRight if right >= 0 => return Some(Value::small(left >> right.min(63))),
+        BinaryOp::ShiftLeft if (0..48).contains(&right) => lhs.checked_mul(1 << right)?,
+        BinaryOp::Power if right == 2 => lhs.checked_mul(left)?,
+        _ => return None,
+    };
+    Some(Value::from_scaled(scaled))
+}
+
+/// Machine arithmetic for ints a little past the unboxed range, such as hashes and the state of generators.
+#[inline]
+fn wide_binary(operator: BinaryOp, lhs: i128, rhs: i128) -> Option<i128> {
+    match operator {
+        BinaryOp::Add => lhs.checked_add(rhs),
+        BinaryOp::Subtract => lhs.checked_sub(rhs),
+        BinaryOp::Multiply => lhs.checked_mul(rhs),
+        BinaryOp::And => Some(lhs & rhs),
+        BinaryOp::Or => Some(lhs | rhs),
+        BinaryOp::Xor => Some(lhs ^ rhs),
+        BinaryOp::FloorDivide if rhs > 0 => Some(lhs.div_euclid(rhs)),
+        BinaryOp::Remainder if rhs > 0 => Some(lhs.rem_euclid(rhs)),
+        BinaryOp::ShiftRight if rhs >= 0 => Some(lhs >> rhs.min(127)),
+        BinaryOp::ShiftLeft if (0..127).contains(&rhs) => lhs.checked_mul(1 << rhs),
+        _ => None,
+    }
+}
+
+/// The result for exact builtin operands that need no lookup.
+#[inline]
+fn binary_by_kind(t: &Thread, operator: BinaryOp, lhs: Value, rhs: Value) -> Option<Value> {
+    match (lhs.exact_kind(), rhs.exact_kind()) {
+        (Kind::Int, Kind::Int) => {
+            wide_binary(operator, lhs.as_i128()?, rhs.as_i128()?).map(|int| Value::from_i128(t, int))
+        }
+        (Kind::Str, Kind::Str) if operator == BinaryOp::Add => Some(lhs.cast::<Str>()?.concat(t, rhs.cast()?).into()),
+        (Kind::Float, Kind::Float | Kind::Int) if operator == BinaryOp::Power => {
+            let (base, exponent) = (simple_f64(lhs)?, simple_f64(rhs)?);
+            (base > 0.0).then(|| base.powf(exponent)).filter(|power| power.is_finite()).map(Value::float)
+        }
+        _ => None,
+    }
+}
+
+macro_rules! operator_names {
+    ($($operator:ident $symbol:literal $stem:literal,)*) => {
+        impl BinaryOp {
+            pub fn symbol(self) -> &'static str {
+                match self { $(BinaryOp::$operator => $symbol,)* }
+            }
+
+            /// `__add__`
+            pub fn method(self, t: &Thread) -> Name {
+                match self { $(BinaryOp::$operator => name!(t, concat!("__", $stem, "__")),)* }
+            }
+
+            /// `__radd__`
+            pub fn reflected_method(self, t: &Thread) -> Name {
+                match self { $(BinaryOp::$operator => name!(t, concat!("__r", $stem, "__")),)* }
+            }
+
+            /// `__iadd__`
+            pub fn in_place_method(self, t: &Thread) -> Name {
+                match self { $(BinaryOp::$operator => name!(t, concat!("__i", $stem, "__")),)* }
+            }
+        }
+    };
+}
+
+operator_names! {
+    Add "+" "add", Subtract "-" "sub", Multiply "*" "mul", Divide "/" "truediv", FloorDivide "//" "floordiv",
+    Remainder "%" "mod", Power "**" "pow", MatrixMultiply "@" "matmul", ShiftLeft "<<" "lshift", ShiftRight ">>" "rshift",
+    And "&" "and", Or "|" "or", Xor "^" "xor",
+}
+
+/// `lhs <operator> rhs`
+#[inline]
+pub fn binary(t: &Thread, operator: BinaryOp, lhs: Value, rhs: Value) -> Result<Value> {
+    simple_binary(operator, lhs, rhs).map_or_else(|| binary_of_objects(t, operator, false, lhs, rhs), Ok)
+}
+
+/// `lhs <operator>= rhs`
+#[inline]
+pub fn in_place(t: &Thread, operator: BinaryOp, lhs: Value, rhs: Value) -> Result<Value> {
+    simple_binary(operator, lhs, rhs).map_or_else(|| binary_of_objects(t, operator, true, lhs, rhs), Ok)
+}
+
+fn binary_of_objects(t: &Thread, operator: BinaryOp, is_in_place: bool, lhs: Value, rhs: Value) -> Result<Value> {
+    if let Some(result) = binary_by_kind(t, operator, lhs, rhs) {
+        return Ok(result);
+    }
+    if is_in_place
+        && let Some(result) = call_special(t, lhs, operator.in_place_method(t), &[rhs])?
+        && result != Value::NOT_IMPLEMENTED
+    {
+        return Ok(result);
+    }
+    let result = dispatch_binary(t, [operator.method(t), operator.reflected_method(t)], lhs, rhs, None)?;
+    result.ok_or_else(|| unsupported(operator, is_in_place, lhs, rhs))
+}
+
+/// Tries a method and its reflection in the order that the data model gives. `None` if both decline.
+pub fn dispatch_binary(
+    t: &Thread,
+    [name, reflection]: [Name; 2],
+    lhs: Value,
+    rhs: Value,
+    extra: Option<Value>,
+) -> Result<Option<Value>> {
+    let (left, right) = (lhs.class(t), rhs.class(t));
+    let reflected = (left != right).then(|| right.lookup(t, reflection)).flatten();
+    let mut attempts = [(left.lookup(t, name), lhs, rhs), (reflected, rhs, lhs)];
+    if reflected.is_some() && right.inherits(left) && reflected != left.lookup(t, reflection) {
+        attempts.reverse();
+    }
+    for (method, this, other) in attempts {
+        let Some(method) = method else { continue };
+        let arguments = [other, extra.unwrap_or(other)];
+        let result = call_bound(t, method, this, Arguments::new(&arguments[..=usize::from(extra.is_some())]))?;
+        if result != Value::NOT_IMPLEMENTED {
+            return Ok(Some(result));
+        }
+    }
+    Ok(None)
+}
+
+/// The builtin sequences decline an operand that they cannot use, so that its reflected method gets a turn. What they
+/// would have said is said here.
+#[cold]
+fn unsupported(operator: BinaryOp, is_in_place: bool, lhs: Value, rhs: Value) -> Error {
+    let is_sequence = |value: Value| matches!(value.kind(), Kind::Str | Kind::Bytes | Kind::Tuple | Kind::List);
+    let (left, right) = (lhs.type_name(), rhs.type_name());
+    match (operator, lhs.kind()) {
+        (BinaryOp::Add, Kind::Bytes) => error!(TypeError, "can't concat {right} to {left}"),
+        (BinaryOp::Add, kind) if is_sequence(lhs) => {
+            let base = Thread::current().core_class(kind).name();
+            error!(TypeError, "can only concatenate {base} (not \"{right}\") to {base}")
+        }
+        (BinaryOp::Multiply, _) if is_sequence(lhs) || is_sequence(rhs) => {
+            error!(
+                TypeError,
+                "can't multiply sequence by non-int of type '{}'",
+                if is_sequence(lhs) { right } else { left }
+            )
+        }
+        _ => {
+            let suffix = if is_in_place {
+                "="
+            } else if operator == BinaryOp::Power {
+                " or pow()"
+            } else {
+                ""
+            };
+            error!(TypeError, "unsupported operand type(s) for {}{suffix}: '{left}' and '{right}'", operator.symbol())
+        }
+    }
+}
+
+#[inline(always)]
+pub fn simple_unary(operator: UnaryOp, operand: Value) -> Option<Value> {
+    match (operator, operand.as_small()) {
+        (UnaryOp::Negative, Some(int)) => Value::try_small(-int),
+        (UnaryOp::Negative, None) => operand.as_unboxed_float().map(|float| Value::float(-float)),
+        (UnaryOp::Invert, Some(int)) => Some(Value::small(!int)),
+        _ => None,
+    }
+}
+
+/// `<operator> operand`
+pub fn unary(t: &Thread, operator: UnaryOp, operand: Value) -> Result<Value> {
+    let (name, symbol) = match operator {
+        UnaryOp::Negative => (name!(t, "__neg__"), '-'),
+        UnaryOp::Positive => (name!(t, "__pos__"), '+'),
+        UnaryOp::Invert => (name!(t, "__invert__"), '~'),
+    };
+    let result =
+        simple_unary(operator, operand).map_or_else(|| call_special(t, operand, name, &[]), |result| Ok(Some(result)));
+    result?.ok_or_else(|| error!(TypeError, "bad operand type for unary {symbol}: '{}'", operand.type_name()))
+}
+
+/// The value if it is an instance of `int`, else what its `__index__` gives. `None` if it has none.
+#[inline]
+pub fn optional_index(t: &Thread, value: Value) -> Result<Option<Value>> {
+    if value.is_int() {
+        return Ok(Some(value));
+    }
+    let Some(index) = call_special(t, value, name!(t, "__index__"), &[])? else { return Ok(None) };
+    if !index.is_int() {
+        raise!(TypeError, "__index__ returned non-int (type {})", index.type_name());
+    } else if index.exact_kind() != Kind::Int {
+        warn_of_subclass(t, "__index__", "int", index)?;
+    }
+    Ok(Some(index))
+}
+
+/// Warns that a conversion method returned an instance of a subclass of `class`.
+#[cold]
+pub fn warn_of_subclass(t: &Thread, method: &str, class: &str, result: Value) -> Result<()> {
+    let message = format!(
+        "{method} returned non-{class} (type {}).  The ability to return an instance of a strict subclass of {class} is \
+         deprecated, and may be removed in a future version of Python.",
+        result.type_name()
+    );
+    super::warn(t, &exceptions::DeprecationWarning, &message)
+}
+
+/// An instance of `int`, by `__index__`.
+#[inline]
+pub fn index(t: &Thread, value: Value) -> Result<Value> {
+    optional_index(t, value)?
+        .ok_or_else(|| error!(TypeError, "'{}' object cannot be interpreted as an integer", value.type_name()))
+}
+
+#[inline]
+pub fn to_integer(t: &Thread, value: Value) -> Result<Integer> {
+    Ok(index(t, value)?.as_integer().unwrap_or(Integer::Word(0)))
+}
+
+#[inline(always)]
+pub fn to_i64(t: &Thread, value: Value) -> Result<i64> {
+    #[inline(never)]
+    fn convert(t: &Thread, value: Value) -> Result<i64> {
+        index(t, value)?.as_i64().ok_or_else(|| error!(OverflowError, "Python int too large to convert to C ssize_t"))
+    }
+    value.as_small().map_or_else(|| convert(t, value), Ok)
+}
+
+/// As `to_i64`, but an int that is too large becomes the nearest.
+#[inline]
+pub fn to_clamped(t: &Thread, value: Value) -> Result<i64> {
+    let int = index(t, value)?;
+    Ok(int
+        .as_i64()
+        .unwrap_or_else(|| if int.cast::<Int>().is_some_and(|big| big.is_negative()) { i64::MIN } else { i64::MAX }))
+}
+
+/// A real number, by `__float__` or `__index__`.
+#[inline(always)]
+pub fn to_f64(t: &Thread, value: Value) -> Result<f64> {
+    #[inline(never)]
+    fn convert(t: &Thread, value: Value) -> Result<f64> {
+        optional_f64(t, value)?.ok_or_else(|| error!(TypeError, "must be real number, not {}", value.type_name()))
+    }
+    simple_f64(value).map_or_else(|| convert(t, value), Ok)
+}
+
+/// `None` if the value has neither `__float__` nor `__index__`.
+pub fn optional_f64(t: &Thread, value: Value) -> Result<Option<f64>> {
+    if let Some(float) = value.as_float() {
+        return Ok(Some(float));
+    }
+    let Some(result) = call_special(t, value, name!(t, "__float__"), &[])? else {
+        return optional_index(t, value)?.map(int_to_f64).transpose();
+    };
+    if result.kind() != Kind::Float {
+        raise!(TypeError, "{}.__float__ returned non-float (type {})", value.type_name(), result.type_name());
+    } else if result.exact_kind() != Kind::Float {
+        warn_of_subclass(t, &format!("{}.__float__", value.type_name()), "float", result)?;
+    }
+    Ok(result.as_float())
+}
+
+/// The nearest float to an instance of `int`.
+pub fn int_to_f64(int: Value) -> Result<f64> {
+    let float =
+        int.as_i128().map(|int| int as f64).or_else(|| int.cast::<Int>().map(|big| big.to_big().to_f64().value()));
+    float.filter(|float| float.is_finite()).ok_or_else(|| error!(OverflowError, "int too large to convert to float"))
+}

@@ -1,0 +1,93 @@
+//! `isinstance` and `issubclass`.
+
+use super::*;
+
+/// `isinstance(value, classes)`
+#[inline]
+pub fn is_instance(t: &Thread, value: Value, classes: Value) -> Result<bool> {
+    if classes == value.class(t).into() {
+        return Ok(true);
+    }
+    check(t, value, classes, name!(t, "__instancecheck__"), is_instance, is_instance_by_default)
+}
+
+/// `issubclass(class, classes)`
+pub fn is_subclass(t: &Thread, class: Value, classes: Value) -> Result<bool> {
+    check(t, class, classes, name!(t, "__subclasscheck__"), is_subclass, is_subclass_by_default)
+}
+
+type Check = fn(&Thread, Value, Value) -> Result<bool>;
+
+#[inline]
+fn check(t: &Thread, subject: Value, classes: Value, hook: Name, recurse: Check, by_default: Check) -> Result<bool> {
+    if classes.exact::<Type>().is_some() {
+        return by_default(t, subject, classes);
+    }
+    t.check_stack(" in __instancecheck__")?;
+    if let Some(choices) = classes.cast::<Tuple>() {
+        return choices
+            .iter()
+            .map(|choice| recurse(t, subject, choice))
+            .find(|result| !matches!(result, Ok(false)))
+            .unwrap_or(Ok(false));
+    }
+    call_special(t, classes, hook, &[subject])?
+        .map_or_else(|| by_default(t, subject, classes), |result| is_true(t, result))
+}
+
+/// `type.__instancecheck__`
+#[inline]
+pub fn is_instance_by_default(t: &Thread, value: Value, class: Value) -> Result<bool> {
+    let Some(class) = class.cast::<Type>() else {
+        require_bases(t, class, "isinstance() arg 2 must be a type, a tuple of types, or a union")?;
+        return get_optional_attr(t, value, name!(t, "__class__"))?
+            .map_or(Ok(false), |claimed| descends(t, claimed, class));
+    };
+    let actual = value.class(t);
+    if actual.inherits(class) {
+        return Ok(true);
+    }
+    let is_honest = |hook| {
+        Access::of(t, actual, hook) == Access::Object
+            && actual.lookup(t, name!(t, "__class__")).is_some_and(|it| it.kind() == Kind::Accessor)
+    };
+    if !matches!(value.exact_kind(), Kind::Instance | Kind::WeakRef | Kind::Module | Kind::Native)
+        || is_honest(name!(t, "__getattribute__"))
+    {
+        return Ok(false);
+    }
+    let claimed = get_optional_attr(t, value, name!(t, "__class__"))?;
+    Ok(claimed.and_then(Value::cast::<Type>).is_some_and(|claimed| claimed.inherits(class)))
+}
+
+/// `type.__subclasscheck__`
+pub fn is_subclass_by_default(t: &Thread, class: Value, ancestor: Value) -> Result<bool> {
+    if let (Some(class), Some(ancestor)) = (class.cast::<Type>(), ancestor.cast()) {
+        return Ok(class.inherits(ancestor));
+    }
+    require_bases(t, class, "issubclass() arg 1 must be a class")?;
+    require_bases(t, ancestor, "issubclass() arg 2 must be a class, a tuple of classes, or a union")?;
+    descends(t, class, ancestor)
+}
+
+/// Anything with a tuple of `__bases__` counts as a class.
+fn claimed_bases(t: &Thread, class: Value) -> Result<Option<Gc<Tuple>>> {
+    Ok(get_optional_attr(t, class, name!(t, "__bases__"))?.and_then(Value::cast))
+}
+
+fn require_bases(t: &Thread, class: Value, message: &str) -> Result<()> {
+    claimed_bases(t, class)?.map(drop).ok_or_else(|| error!(TypeError, "{message}"))
+}
+
+fn descends(t: &Thread, class: Value, ancestor: Value) -> Result<bool> {
+    t.check_stack(" in __issubclass__")?;
+    if class == ancestor {
+        return Ok(true);
+    }
+    for base in claimed_bases(t, class)?.into_iter().flat_map(|bases| bases.iter()) {
+        if descends(t, base, ancestor)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
