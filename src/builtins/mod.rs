@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod int;
 mod none;
 
 use crate::object::{ClassDef, Member, classes};
