@@ -8,8 +8,8 @@ use crate::heap::Marker;
 #[repr(C)]
 pub struct Tuple {
     len: usize,
-    /// The `__dict__` of an instance of a subclass.
-    pub(super) dict: Field<Option<Gc<Dict>>>,
+    /// The `__dict__` of an instance of a subclass. Under a class that has none, it may be a tuple of hidden items.
+    pub(super) dict: Field<Option<Value>>,
 }
 
 impl Tuple {
@@ -27,6 +27,19 @@ impl Tuple {
     pub fn new_as(t: &Thread, class: Gc<Type>, items: &[Value]) -> Result<Gc<Tuple>> {
         class.check_layout::<Tuple>()?;
         Ok(if class == t.class_of::<Tuple>() { Tuple::new(t, items) } else { t.adopt(Tuple::make(t, class, items)) })
+    }
+
+    /// An instance of a native subclass with no `__dict__`, which has `hidden` items beside those of the sequence.
+    pub fn with_hidden(t: &Thread, def: &'static ClassDef, items: &[Value], hidden: &[Value]) -> Gc<Tuple> {
+        let class = def.get(t);
+        assert!(class.has_layout::<Tuple>() && !class.has_dict());
+        let tuple = Tuple::make(t, class, items);
+        tuple.dict.set(Some(Tuple::new(t, hidden).into()));
+        tuple
+    }
+
+    pub fn hidden<'a>(&self) -> &'a [Value] {
+        self.dict.get().and_then(Value::cast::<Tuple>).map_or(&[], |hidden| hidden.items())
     }
 
     #[inline(always)]
