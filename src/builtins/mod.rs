@@ -4,6 +4,7 @@
 
 pub mod int;
 mod none;
+pub mod record;
 
 use crate::object::{ClassDef, Member, classes};
 
