@@ -2,7 +2,11 @@
 
 #![forbid(unsafe_code)]
 
+pub mod buffer;
+pub mod bytearray;
+pub mod codec;
 pub mod int;
+pub mod memoryview;
 mod none;
 pub mod record;
 

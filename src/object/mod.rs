@@ -5,6 +5,7 @@
 
 mod array;
 mod builtin;
+mod bytearray;
 mod bytes;
 mod class;
 mod code;
@@ -39,6 +40,7 @@ mod weak;
 
 pub use array::{Array, Values};
 pub use builtin::*;
+pub use bytearray::{ByteArray, ByteGuard};
 pub use bytes::Bytes;
 pub use class::*;
 pub use code::{Code, Op};

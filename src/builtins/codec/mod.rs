@@ -1,0 +1,71 @@
+//! Encoding and decoding text. UTF-8, ASCII and Latin-1 need no import, with any of the standard error handlers.
+
+pub mod basic;
+pub mod driver;
+pub mod handlers;
+pub mod registry;
+
+use crate::ops::native::prelude::*;
+
+enum Shortcut {
+    Utf8,
+    Ascii,
+    Latin1,
+}
+
+fn shortcut(encoding: &str) -> Option<Shortcut> {
+    let spelled = |name: &str| {
+        let letters = encoding.bytes().filter(|byte| !matches!(byte, b'-' | b'_'));
+        letters.map(|byte| byte.to_ascii_lowercase()).eq(name.bytes())
+    };
+    match () {
+        _ if encoding == "utf-8" || spelled("utf8") => Some(Shortcut::Utf8),
+        _ if spelled("ascii") || spelled("usascii") => Some(Shortcut::Ascii),
+        _ if spelled("latin1") || spelled("iso88591") => Some(Shortcut::Latin1),
+        _ => None,
+    }
+}
+
+fn check_names(encoding: &str, errors: &str) -> Result<()> {
+    if encoding.bytes().chain(errors.bytes()).any(|byte| byte == 0) {
+        raise!(ValueError, "embedded null character");
+    }
+    Ok(())
+}
+
+/// `string.encode(encoding, errors)`
+pub fn encode(t: &Thread, string: Gc<Str>, encoding: &str, errors: &str) -> Result<Gc<Bytes>> {
+    check_names(encoding, errors)?;
+    match shortcut(encoding) {
+        Some(Shortcut::Utf8) => basic::encode_utf8(t, string, errors),
+        Some(Shortcut::Ascii) => basic::encode_ascii(t, string, errors),
+        Some(Shortcut::Latin1) => basic::encode_latin1(t, string, errors),
+        None => {
+            let codec = registry::lookup_text_encoding(t, encoding, "codecs.encode()")?;
+            let encoded = registry::Direction::Encode.apply(t, codec, string.into(), encoding, Some(errors))?;
+            encoded.cast().ok_or_else(|| wrong_result(encoding, "encode", "bytes", encoded))
+        }
+    }
+}
+
+/// `bytes.decode(encoding, errors)`
+pub fn decode(t: &Thread, bytes: &[u8], encoding: &str, errors: &str) -> Result<Gc<Str>> {
+    check_names(encoding, errors)?;
+    match shortcut(encoding) {
+        _ if bytes.is_empty() => Ok(Str::new(t, "")),
+        Some(Shortcut::Utf8) => Ok(basic::decode_utf8(t, bytes, errors, true)?.0),
+        Some(Shortcut::Ascii) => basic::decode_ascii(t, bytes, errors),
+        Some(Shortcut::Latin1) => Ok(basic::decode_latin1(t, bytes)),
+        None => {
+            let (codec, bytes) =
+                (registry::lookup_text_encoding(t, encoding, "codecs.decode()")?, Bytes::new(t, bytes));
+            let decoded = registry::Direction::Decode.apply(t, codec, bytes.into(), encoding, Some(errors))?;
+            decoded.cast().ok_or_else(|| wrong_result(encoding, "decode", "str", decoded))
+        }
+    }
+}
+
+fn wrong_result(encoding: &str, verb: &str, expected: &str, result: Value) -> Error {
+    let (given, advice) = (result.type_name(), format!("use codecs.{verb}() to {verb} to arbitrary types"));
+    error!(TypeError, "'{encoding}' {verb}r returned '{given}' instead of '{expected}'; {advice}")
+}
