@@ -197,15 +197,18 @@ impl Thread {
     /// Sleeps until `is_ready`, and tells whether that came before the deadline. Whoever makes it ready unparks this
     /// system thread. An interrupt wakes it too, and may end the wait with an error.
     pub fn wait(&self, deadline: Option<Instant>, mut is_ready: impl FnMut() -> bool) -> Result<bool> {
-        while !is_ready() {
+        loop {
+            // Before the check, since a signal handler that sleeps may use up the unpark.
             self.poll()?;
+            if is_ready() {
+                return Ok(true);
+            }
             match deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())) {
                 Some(left) if left.is_zero() => return Ok(false),
                 Some(left) => self.outside(|| std::thread::park_timeout(left)),
                 None => self.outside(std::thread::park),
             }
         }
-        Ok(true)
     }
 
     /// Asks for leave to allocate `count` elements of `size` bytes, when the program chose the count. A safepoint.
