@@ -2,11 +2,19 @@
 
 #![forbid(unsafe_code)]
 
+pub mod atexit;
 pub mod host;
+pub mod queue;
+pub mod signal;
+pub mod thread;
 
 use crate::ops::native::ModuleDef;
 
 /// Every native module, by name.
 pub static ALL: &[&ModuleDef] = &[
     // One to a line, in order.
+    &atexit::MODULE,
+    &queue::MODULE,
+    &signal::MODULE,
+    &thread::MODULE,
 ];
