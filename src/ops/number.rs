@@ -36,7 +36,7 @@ fn scaled_binary(operator: BinaryOp, lhs: i64, rhs: i64) -> Option<Value> {
 
 /// Machine arithmetic for ints a little past the unboxed range, such as hashes and the state of generators.
 #[inline]
-fn wide_binary(operator: BinaryOp, lhs: i128, rhs: i128) -> Option<i128> {
+pub fn wide_binary(operator: BinaryOp, lhs: i128, rhs: i128) -> Option<i128> {
     match operator {
         BinaryOp::Add => lhs.checked_add(rhs),
         BinaryOp::Subtract => lhs.checked_sub(rhs),
@@ -272,9 +272,11 @@ pub fn to_f64(t: &Thread, value: Value) -> Result<f64> {
 
 /// `None` if the value has neither `__float__` nor `__index__`.
 pub fn optional_f64(t: &Thread, value: Value) -> Result<Option<f64>> {
-    if let Some(float) = value.as_float() {
-        return Ok(Some(float));
-    }
+    value.as_float().map_or_else(|| optional_f64_by_method(t, value), |float| Ok(Some(float)))
+}
+
+/// As `optional_f64`, but a subclass of `float` is asked too.
+pub fn optional_f64_by_method(t: &Thread, value: Value) -> Result<Option<f64>> {
     let Some(result) = call_special(t, value, name!(t, "__float__"), &[])? else {
         return optional_index(t, value)?.map(int_to_f64).transpose();
     };
