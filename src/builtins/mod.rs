@@ -7,6 +7,12 @@ pub mod bytearray;
 pub mod codec;
 pub mod int;
 pub mod memoryview;
+pub mod complex;
+pub mod float;
+pub mod int;
+pub mod numeric;
+mod range;
+mod slice;
 mod none;
 pub mod record;
 
@@ -15,6 +21,12 @@ use crate::object::{ClassDef, Member, classes};
 /// The members of the classes that `object` declares.
 static MEMBERS: &[(&ClassDef, &[&[Member]])] = &[
     (&classes::NONE, &[none::NONE]),
+    (&classes::INT, &[int::INT, int::OPERATORS, int::COMPARISONS]),
+    (&classes::BOOL, &[int::BOOL, int::BOOL_OPERATORS]),
+    (&classes::FLOAT, &[float::FLOAT, float::OPERATORS, float::COMPARISONS]),
+    (&classes::COMPLEX, &[complex::COMPLEX, complex::OPERATORS, complex::COMPARISONS]),
+    (&classes::RANGE, &[range::RANGE, range::COMPARISONS]),
+    (&classes::SLICE, &[slice::SLICE, slice::COMPARISONS]),
     (&classes::ELLIPSIS, &[none::ELLIPSIS]),
     (&classes::NOT_IMPLEMENTED, &[none::NOT_IMPLEMENTED]),
 ];

@@ -7,6 +7,8 @@ pub mod host;
 pub mod queue;
 pub mod signal;
 pub mod thread;
+mod math;
+mod random;
 
 use crate::ops::native::ModuleDef;
 
@@ -17,4 +19,6 @@ pub static ALL: &[&ModuleDef] = &[
     &queue::MODULE,
     &signal::MODULE,
     &thread::MODULE,
+    &math::MODULE,
+    &random::MODULE,
 ];

@@ -1,0 +1,168 @@
+//! What `int`, `float` and `complex` have in common, and the builtin functions on numbers.
+
+use super::int;
+use crate::bytecode::BinaryOp;
+use crate::ops::native::prelude::*;
+use crate::text::format::{Limits, Spec};
+
+/// Declares operators and their reflections. `$apply(t, operator, lhs, rhs)` gives `None` to decline.
+macro_rules! operator_methods {
+    ($table:ident by $apply:path: $($name:ident $reflection:ident $operator:ident),+ $(,)?) => {
+        methods! { pub $table: $(
+            fn $name(t, this: Value, value: Value, /) -> Result<Value> {
+                $apply(t, BinaryOp::$operator, this, value).map($crate::builtins::numeric::or_declined)
+            }
+
+            fn $reflection(t, this: Value, value: Value, /) -> Result<Value> {
+                $apply(t, BinaryOp::$operator, value, this).map($crate::builtins::numeric::or_declined)
+            }
+        )+ }
+    };
+}
+
+/// Declares the six comparisons. `$compare(t, operator, lhs, rhs)` gives `None` to decline.
+macro_rules! comparison_methods {
+    ($table:ident by $compare:path) => {
+        comparison_methods!($table by $compare: __lt__ Lt, __le__ Le, __eq__ Eq, __ne__ Ne, __gt__ Gt, __ge__ Ge);
+    };
+    ($table:ident by $compare:path: $($name:ident $operator:ident),+) => {
+        methods! { pub $table: $(
+            fn $name(t, this: Value, value: Value, /) -> Result<Value> {
+                $compare(t, CompareOp::$operator, this, value).map($crate::builtins::numeric::or_declined)
+            }
+        )+ }
+    };
+}
+
+pub(crate) use {comparison_methods, operator_methods};
+
+/// More text than this is taken for a mistake in a format spec.
+const MAX_FORMATTED_LEN: usize = 1 << 32;
+
+#[inline(always)]
+pub fn or_declined(result: Option<Value>) -> Value {
+    result.unwrap_or(Value::NOT_IMPLEMENTED)
+}
+
+#[cold]
+pub fn division_by_zero() -> Error {
+    error!(ZeroDivisionError, "division by zero")
+}
+
+/// A number's `__format__`. `write` gets the name of its type, for errors.
+pub fn format(
+    t: &Thread,
+    number: Value,
+    spec: Text,
+    write: impl FnOnce(Spec, &mut TextBuf, &str, Limits) -> Result<()>,
+) -> Result<Gc<Str>> {
+    if spec.as_bytes().is_empty() {
+        return ops::str(t, number);
+    }
+    let type_name = number.class(t).name().to_str().unwrap_or_default();
+    let mut out = TextBuf::with_capacity(32);
+    let limits = Limits { max_len: MAX_FORMATTED_LEN, max_digits: int::max_str_digits(t) };
+    write(Spec::parse(spec, type_name)?, &mut out, type_name, limits)?;
+    Ok(Str::new(t, &out))
+}
+
+/// The contents of an object with a buffer.
+pub fn bytes_of(t: &Thread, value: Value) -> Result<Option<Gc<Bytes>>> {
+    if value.kind() == Kind::Bytes || !ops::has_special(t, value, name!(t, "__buffer__")) {
+        return Ok(value.cast());
+    }
+    let view = ops::call(t, ops::import_from(t, "builtins", "memoryview")?, &[value])?;
+    let bytes = ops::call_method(t, view, name!(t, "tobytes"), &[]);
+    ops::call_method(t, view, name!(t, "release"), &[])?;
+    Ok(bytes?.cast())
+}
+
+/// `value` as an instance of `class`, which is the value's own class or has a constructor that takes it.
+pub fn convert_to(t: &Thread, class: Gc<Type>, value: Value) -> Result<Value> {
+    if value.class(t) == class { Ok(value) } else { ops::call(t, class.into(), &[value]) }
+}
+
+/// Keywords are for the `__init__` of a subclass of `base`, if it has one.
+#[inline]
+pub fn refuse_keywords(t: &Thread, class: Gc<Type>, base: Kind, keywords: Keywords) -> Result<()> {
+    let init = |class: Gc<Type>| class.lookup(t, name!(t, "__init__"));
+    if !keywords.is_empty() && init(class) == init(t.core_class(base)) {
+        raise!(TypeError, "{}() takes no keyword arguments", t.core_class(base).name());
+    }
+    Ok(())
+}
+
+/// Calls a method that has no fallback, such as `__round__`.
+pub fn call_defined(t: &Thread, number: Value, method: Name, arguments: &[Value]) -> Result<Value> {
+    ops::call_special(t, number, method, arguments)?
+        .ok_or_else(|| error!(TypeError, "type {} doesn't define {method} method", number.type_name()))
+}
+
+#[inline(always)]
+pub fn absolute(t: &Thread, number: Value) -> Result<Value> {
+    if let Some(int) = number.as_small() {
+        return Ok(Value::int(t, int.abs()));
+    } else if let Some(float) = number.as_unboxed_float() {
+        return Ok(Value::float(float.abs()));
+    }
+    ops::call_special(t, number, name!(t, "__abs__"), &[])?
+        .ok_or_else(|| error!(TypeError, "bad operand type for abs(): '{}'", number.type_name()))
+}
+
+fn quotient_and_remainder(t: &Thread, lhs: Value, rhs: Value) -> Result<Value> {
+    if let (Some(lhs), Some(rhs @ 1..)) = (lhs.as_small(), rhs.as_small()) {
+        return (Value::small(lhs.div_euclid(rhs)), Value::small(lhs.rem_euclid(rhs))).into_value(t);
+    }
+    ops::dispatch_binary(t, [name!(t, "__divmod__"), name!(t, "__rdivmod__")], lhs, rhs, None)?.ok_or_else(|| {
+        error!(TypeError, "unsupported operand type(s) for divmod(): '{}' and '{}'", lhs.type_name(), rhs.type_name())
+    })
+}
+
+fn power(t: &Thread, base: Value, exponent: Value, modulus: Value) -> Result<Value> {
+    if modulus.is_none() {
+        return ops::binary(t, BinaryOp::Power, base, exponent);
+    }
+    let methods = [BinaryOp::Power.method(t), BinaryOp::Power.reflected_method(t)];
+    match ops::dispatch_binary(t, methods, base, exponent, Some(modulus))? {
+        Some(result) => Ok(result),
+        None if modulus.kind() == Kind::Float => Err(super::float::modulus_refused()),
+        None if modulus.kind() == Kind::Complex => raise!(ValueError, "complex modulo"),
+        None => {
+            let types = [base, exponent, modulus].map(Value::type_name).join("', '");
+            raise!(TypeError, "unsupported operand type(s) for ** or pow(): '{types}'")
+        }
+    }
+}
+
+/// An int in the base that `spec` names, with its prefix.
+fn in_base(t: &Thread, number: Value, spec: &str) -> Result<Gc<Str>> {
+    int::format(t, ops::index(t, number)?, spec.into())
+}
+
+functions! { pub NUMERIC_FUNCTIONS:
+    /// The absolute value of a number.
+    fn abs(t, x: Value, /) -> Result<Value> { absolute(t, x) }
+
+    /// The pair `(x // y, x % y)`.
+    fn divmod(t, x: Value, y: Value, /) -> Result<Value> { quotient_and_remainder(t, x, y) }
+
+    /// `base ** exp`, reduced by `mod` if there is one.
+    fn pow(t, base: Value, exp: Value, r#mod: Value = Value::NONE) -> Result<Value> { power(t, base, exp, r#mod) }
+
+    /// The number rounded to `ndigits` decimal places, or else to an int. Ties go to the even neighbour.
+    fn round(t, number: Value, ndigits: Value = Value::NONE) -> Result<Value> {
+        match number.as_unboxed_float() {
+            Some(float) => super::float::round(t, float, ndigits),
+            None => call_defined(t, number, name!(t, "__round__"), ndigits.not_none().as_slice()),
+        }
+    }
+
+    /// An int in base 2, after '0b'.
+    fn bin(t, number: Value, /) -> Result<Gc<Str>> { in_base(t, number, "#b") }
+
+    /// An int in base 8, after '0o'.
+    fn oct(t, number: Value, /) -> Result<Gc<Str>> { in_base(t, number, "#o") }
+
+    /// An int in base 16, after '0x'.
+    fn hex(t, number: Value, /) -> Result<Gc<Str>> { in_base(t, number, "#x") }
+}
