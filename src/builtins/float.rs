@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use dashu_int::IBig;
 
+use super::buffer::BytesLike;
 use super::complex::Parts;
 use super::int;
 use super::numeric::{self, comparison_methods, division_by_zero, operator_methods, or_declined};
@@ -133,7 +134,7 @@ fn from_object(t: &Thread, value: Value) -> Result<f64> {
         Ok(float)
     } else if let Some(string) = value.cast::<Str>() {
         Ok(number::parse_float(string.text())?)
-    } else if let Some(bytes) = numeric::bytes_of(t, value)? {
+    } else if let Some(bytes) = BytesLike::of(t, value)? {
         Ok(number::parse_float(bytes.as_slice())?)
     } else {
         raise!(TypeError, "float() argument must be a string or a real number, not '{}'", value.type_name())
@@ -164,7 +165,7 @@ operator_methods! { OPERATORS by binary:
 
 methods! { pub FLOAT:
     fn __new__(t, class: Gc<Type>, x: Value = Value::small(0), /, **keywords) -> Result<Value> {
-        numeric::refuse_keywords(t, class, Kind::Float, keywords)?;
+        numeric::refuse_keywords(t, class, t.class_of::<Float>(), keywords)?;
         match class == t.class_of::<Float>() {
             true if x.exact_kind() == Kind::Float => Ok(x),
             true => from_object(t, x).map(Value::float),

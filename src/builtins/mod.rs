@@ -9,7 +9,6 @@ pub mod int;
 pub mod memoryview;
 pub mod complex;
 pub mod float;
-pub mod int;
 pub mod numeric;
 mod range;
 mod slice;

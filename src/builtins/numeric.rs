@@ -66,17 +66,6 @@ pub fn format(
     Ok(Str::new(t, &out))
 }
 
-/// The contents of an object with a buffer.
-pub fn bytes_of(t: &Thread, value: Value) -> Result<Option<Gc<Bytes>>> {
-    if value.kind() == Kind::Bytes || !ops::has_special(t, value, name!(t, "__buffer__")) {
-        return Ok(value.cast());
-    }
-    let view = ops::call(t, ops::import_from(t, "builtins", "memoryview")?, &[value])?;
-    let bytes = ops::call_method(t, view, name!(t, "tobytes"), &[]);
-    ops::call_method(t, view, name!(t, "release"), &[])?;
-    Ok(bytes?.cast())
-}
-
 /// `value` as an instance of `class`, which is the value's own class or has a constructor that takes it.
 pub fn convert_to(t: &Thread, class: Gc<Type>, value: Value) -> Result<Value> {
     if value.class(t) == class { Ok(value) } else { ops::call(t, class.into(), &[value]) }
@@ -84,10 +73,10 @@ pub fn convert_to(t: &Thread, class: Gc<Type>, value: Value) -> Result<Value> {
 
 /// Keywords are for the `__init__` of a subclass of `base`, if it has one.
 #[inline]
-pub fn refuse_keywords(t: &Thread, class: Gc<Type>, base: Kind, keywords: Keywords) -> Result<()> {
+pub fn refuse_keywords(t: &Thread, class: Gc<Type>, base: Gc<Type>, keywords: Keywords) -> Result<()> {
     let init = |class: Gc<Type>| class.lookup(t, name!(t, "__init__"));
-    if !keywords.is_empty() && init(class) == init(t.core_class(base)) {
-        raise!(TypeError, "{}() takes no keyword arguments", t.core_class(base).name());
+    if !keywords.is_empty() && init(class) == init(base) {
+        raise!(TypeError, "{}() takes no keyword arguments", base.display_name());
     }
     Ok(())
 }

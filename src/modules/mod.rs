@@ -7,7 +7,10 @@ pub mod host;
 pub mod queue;
 pub mod signal;
 pub mod thread;
+mod array;
+mod cmath;
 mod math;
+mod packing;
 mod random;
 
 use crate::ops::native::ModuleDef;
@@ -19,6 +22,9 @@ pub static ALL: &[&ModuleDef] = &[
     &queue::MODULE,
     &signal::MODULE,
     &thread::MODULE,
+    &array::MODULE,
+    &cmath::MODULE,
     &math::MODULE,
+    &packing::MODULE,
     &random::MODULE,
 ];

@@ -3,6 +3,7 @@
 use dashu_int::{IBig, UBig};
 
 use super::{Cost, bit_length, exact, is_negative, limb_count, max_str_digits, to_big};
+use crate::builtins::buffer::BytesLike;
 use crate::builtins::numeric;
 use crate::ops::native::prelude::*;
 use crate::text::StrLike;
@@ -52,12 +53,10 @@ pub fn from_object(t: &Thread, value: Value) -> Result<Value> {
 
 /// `int(value, base)`
 pub fn from_digits(t: &Thread, value: Value, base: i64) -> Result<Value> {
-    let is_bytearray =
-        || value.class(t).mro().iter().any(|class| class.native.is_some_and(|def| def.name == "bytearray"));
     if base != 0 && !(2..=36).contains(&base) {
         raise!(ValueError, "int() base must be >= 2 and <= 36, or 0");
     }
-    let is_text = matches!(value.kind(), Kind::Str | Kind::Bytes) || is_bytearray();
+    let is_text = matches!(value.kind(), Kind::Str | Kind::Bytes) || value.cast::<ByteArray>().is_some();
     let int = if is_text { from_text(t, value, base)? } else { None };
     int.ok_or_else(|| error!(TypeError, "int() can't convert non-string with explicit base"))
 }
@@ -66,7 +65,7 @@ fn from_text(t: &Thread, value: Value, base: i64) -> Result<Option<Value>> {
     if let Some(string) = value.cast::<Str>() {
         return parse(t, string.text(), string.byte_len(), base).map(Some);
     }
-    numeric::bytes_of(t, value)?.map(|bytes| parse(t, bytes.as_slice(), bytes.as_slice().len(), base)).transpose()
+    BytesLike::of(t, value)?.map(|bytes| parse(t, bytes.as_slice(), bytes.len(), base)).transpose()
 }
 
 #[inline]
