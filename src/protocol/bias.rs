@@ -7,6 +7,8 @@
 //! Invariant: no lock is held across a safepoint, so an owner that has answered a handshake holds none.
 //! Pair A:    Release store of a seat, Acquire load in `claim`: the next writer sees the old owner's writes.
 //! Pair B:    Release in `unlock` and `claim`, Acquire in `lock`: each holder sees the writes of the one before.
+//! Pair C:    Release where `claim` writes a lock word, Acquire where it reads one: the seat is then no older than the
+//!            token, so a token that has just taken an object back is not mistaken for a dead one.
 
 use std::cell::Cell;
 
@@ -123,7 +125,7 @@ impl LockWord {
     /// Takes the word from any other owner. `revoke` asks a seat's thread to retire, and shakes hands with it.
     pub fn claim(&self, me: &Owner, seats: &Seats, mut revoke: impl FnMut(usize)) {
         loop {
-            let word = self.0.load(Relaxed);
+            let word = self.0.load(Acquire); // pair C
             if word == me.token.get() || word <= HELD {
                 return;
             }
@@ -134,7 +136,7 @@ impl LockWord {
                 let _ = seat.compare_exchange(word, VACANT, Release, Acquire); // pair A
             }
             let heir = if me.seat() == Some(seat_of(word)) { me.stamp() } else { FREE };
-            let _ = self.0.compare_exchange(word, heir, Release, Relaxed); // pair B
+            let _ = self.0.compare_exchange(word, heir, Release, Relaxed); // pair B, pair C
         }
     }
 
