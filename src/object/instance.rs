@@ -204,7 +204,7 @@ impl Shape {
     ) -> std::result::Result<Option<Value>, Moved> {
         let inline = self.inline();
         let Some(slot) = inline.get(index) else { return Ok(None) };
-        Ok(match split::store(inline, index, value.bits(), storing == Storing::Overwrite, false)? {
+        Ok(match split::store(inline, index, value.bits(), storing == Storing::Overwrite)? {
             Stored::Done => {
                 barrier(self.object.raw(), slot, value.bits());
                 Some(value)

@@ -61,6 +61,6 @@ impl Age {
     /// Makes the object old and clean.
     #[inline(always)]
     pub fn mark(&self, colour: Colour) {
-        self.0.store(colour.0, Relaxed); // mark
+        self.0.store(colour.0, Relaxed);
     }
 }

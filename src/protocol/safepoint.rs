@@ -137,7 +137,7 @@ impl<M: Member> World<M> {
         state.stopping = true;
         let is_other = |member: &&M| !std::ptr::eq(member.status(), me);
         for member in state.members.iter().filter(is_other) {
-            member.status().0.fetch_or(STOP, Relaxed);
+            member.status().0.fetch_or(STOP, Relaxed); // stop
         }
         drop(state);
         self.wait_until(|members| !members.iter().filter(is_other).any(|member| member.status().is_running()));

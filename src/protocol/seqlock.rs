@@ -48,7 +48,8 @@ impl Entry {
     /// Replaces the entry, unless another writer is at it.
     pub fn write(&self, guard: u64, payload: Payload) {
         let idle = self.sequence.load(Relaxed) & !1;
-        if self.sequence.compare_exchange(idle, idle + 1, Acquire, Relaxed).is_err() {
+        let claim = self.sequence.compare_exchange(idle, idle + 1, Acquire, Relaxed); // claim
+        if claim.is_err() {
             return;
         }
         fence(Release); // pair B

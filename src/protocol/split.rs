@@ -60,12 +60,43 @@ pub enum Stored {
     Done,
     /// The slot has this value, and the caller did not want it replaced.
     Kept(u64),
-    /// The slot is a hole: lock the dict, record the order, and call again with `ordered`.
+    /// The slot is a hole: lock the dict, and call `store_locked`.
     OutOfOrder,
 }
 
 /// Stores to `slots[index]` under any policy.
-pub fn store(slots: &[Word], index: usize, bits: u64, overwrite: bool, ordered: bool) -> Result<Stored, Moved> {
+#[inline]
+pub fn store(slots: &[Word], index: usize, bits: u64, overwrite: bool) -> Result<Stored, Moved> {
+    store_as(slots, index, bits, overwrite, false)
+}
+
+/// As `store`, under the dict's lock. Before it fills a hole it calls `record_order`, so it is never out of order.
+pub fn store_locked(
+    slots: &[Word],
+    index: usize,
+    bits: u64,
+    overwrite: bool,
+    record_order: impl FnOnce(),
+) -> Result<Stored, Moved> {
+    match store(slots, index, bits, overwrite)? {
+        Stored::OutOfOrder => record_order(),
+        stored => return Ok(stored),
+    }
+    store_as(slots, index, bits, overwrite, true)
+}
+
+/// The key at `position` in the order of insertion. The low half of each word of `order` is the index of one of the first
+/// so many keys; later keys follow in their own order.
+pub fn index_at(order: &[Word], position: usize) -> usize {
+    order.get(position).map_or(position, |index| index.load() as u32 as usize)
+}
+
+/// The order of the first `used` keys once the one at `index` has been inserted again.
+pub fn moved_to_end(order: &[Word], used: usize, index: usize) -> impl Iterator<Item = usize> {
+    (0..used).map(|position| index_at(order, position)).filter(move |&other| other != index).chain([index])
+}
+
+fn store_as(slots: &[Word], index: usize, bits: u64, overwrite: bool, ordered: bool) -> Result<Stored, Moved> {
     let slot = &slots[index];
     loop {
         let current = slot.load();
@@ -86,7 +117,7 @@ pub fn store(slots: &[Word], index: usize, bits: u64, overwrite: bool, ordered: 
 /// Makes holes of the slots that were never used.
 pub fn skip(slots: &[Word]) {
     for slot in &slots[used_prefix(slots)..] {
-        let _ = slot.replace(EMPTY, HOLE); // skip
+        let _ = slot.replace(EMPTY, HOLE);
     }
 }
 

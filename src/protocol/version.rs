@@ -116,9 +116,24 @@ pub fn read_consistently<'a, T: Node<'a>, R>(node: T, versions: &Versions, mut r
     }
 }
 
-/// Clears the tags of `node` and all its descendants. The caller holds its lock, passes the `subclasses` under it, and
-/// changes the type before unlocking. `cleared` hears of each type that lost a tag.
-pub fn type_modified<'a, T: Node<'a>>(node: T, subclasses: &[T], mut cleared: impl FnMut(T)) {
+/// Changes a type: locks it, clears its tag and those of its descendants, and runs `write`. If `keeps_tag`, which runs under
+/// the lock, says that the write only rebinds a plain value, the tags stay. `cleared` hears of each type that lost one.
+#[inline]
+pub fn change_type<'a, T: Node<'a>, R>(
+    node: T,
+    keeps_tag: impl FnOnce() -> bool,
+    cleared: impl FnMut(T),
+    write: impl FnOnce() -> R,
+) -> R {
+    let subclasses = node.tag().lock();
+    if !keeps_tag() {
+        type_modified(node, &subclasses, cleared);
+    }
+    write()
+}
+
+/// Clears the tags of `node` and all its descendants. The caller holds its lock, and passes the `subclasses` under it.
+fn type_modified<'a, T: Node<'a>>(node: T, subclasses: &[T], mut cleared: impl FnMut(T)) {
     // A tag is cleared before descending, or a descendant could be tagged again behind the walk.
     let mut clear = |node: T| {
         let was_tagged = node.tag().version() != 0;

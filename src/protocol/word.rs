@@ -31,7 +31,7 @@ impl Word {
 
     #[inline]
     pub fn swap(&self, bits: u64) -> u64 {
-        self.0.swap(bits, AcqRel) // swap
+        self.0.swap(bits, AcqRel)
     }
 
     /// Stores `new` if the word is `expected`, else returns what it is.

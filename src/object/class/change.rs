@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::classes_in;
 use crate::object::*;
-use crate::protocol::version::{Node, type_modified};
+use crate::protocol::version::{Node, change_type};
 
 /// An instance that needs more keys than this gets a dict of its own.
 const MAX_SHARED_KEYS: usize = 200;
@@ -20,20 +20,18 @@ pub struct Hierarchy {
 }
 
 impl Gc<Type> {
-    fn invalidate(self, t: &Thread, subclasses: &[Gc<Type>]) {
-        let mut is_first = true;
-        type_modified(self, subclasses, |_| {
-            if std::mem::take(&mut is_first) {
+    fn change<R>(self, t: &Thread, keeps_tag: impl FnOnce() -> bool, write: impl FnOnce() -> R) -> R {
+        let count = |cleared| {
+            if cleared == self {
                 t.invalidations.increment();
             }
-        });
+        };
+        change_type(self, keeps_tag, count, write)
     }
 
     /// Locks the class, clears its tag and those of its descendants, and runs `change`. Watchers are not told.
     pub(in crate::object) fn change_quietly<R>(self, t: &Thread, change: impl FnOnce() -> R) -> R {
-        let subclasses = self.tag.lock();
-        self.invalidate(t, &subclasses);
-        change()
+        self.change(t, || false, change)
     }
 
     /// Invalidates every cache that depends on the class, and tells its watchers.
@@ -44,14 +42,9 @@ impl Gc<Type> {
 
     /// Sets an entry of the class's own dict, whether or not Python code may.
     pub fn set_own(self, t: &Thread, name: Name, value: Value) {
-        {
-            let subclasses = self.tag.lock();
-            // Caches read a plain value through its address, so a counter does not cost its class the tag.
-            if !(value.is_plain() && self.dict().get_name(name).is_some_and(Value::is_plain)) {
-                self.invalidate(t, &subclasses);
-            }
-            self.dict().set_exclusively(t, name, value);
-        }
+        // Caches read a plain value through its address, so a counter does not cost its class the tag.
+        let only_rebinds = || value.is_plain() && self.dict().get_name(name).is_some_and(Value::is_plain);
+        self.change(t, only_rebinds, || self.dict().set_exclusively(t, name, value));
         t.watchers.type_changed(t, self);
     }
 

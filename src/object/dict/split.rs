@@ -58,15 +58,11 @@ impl Split {
         self.inline_count + self.overflow.get().filled().len()
     }
 
-    fn index_at(order: Gc<Array>, position: usize) -> usize {
-        order.filled().get(position).map_or(position, |index| index.load() as u32 as usize)
-    }
-
     /// The first item at any of `positions`.
     pub(super) fn scan(&self, positions: impl Iterator<Item = usize>) -> Attempt<Option<(usize, Value, Value)>> {
         let (shape, order) = (self.shape(), self.order.get());
         for position in positions {
-            let index = Split::index_at(order, position);
+            let index = split::index_at(order.filled(), position);
             if let Some((value, key)) =
                 shape.at(index)?.and_then(|value| Some((value, self.class.keys.get().key_at(index)?)))
             {
@@ -92,14 +88,11 @@ impl Split {
                 (overflow.raw(), overflow.filled(), at)
             }
         };
-        let mut ordered = false;
-        loop {
-            match split::store(slots, at, value.bits(), storing == Storing::Overwrite, ordered)? {
-                Stored::Kept(bits) => return Ok(as_value(bits)),
-                Stored::OutOfOrder => self.move_to_end(t, index),
-                Stored::Done => break,
-            }
-            ordered = true;
+        let overwrite = storing == Storing::Overwrite;
+        if let Stored::Kept(bits) =
+            split::store_locked(slots, at, value.bits(), overwrite, || self.move_to_end(t, index))?
+        {
+            return Ok(as_value(bits));
         }
         barrier(holder, &slots[at], value.bits());
         Ok(value)
@@ -107,16 +100,15 @@ impl Split {
 
     fn move_to_end(&self, t: &Thread, index: usize) {
         let used = split::used_prefix(self.shape().inline()) + self.overflow.get().filled().len();
-        let order = self.order.get();
-        let others = (0..used).map(|position| Split::index_at(order, position)).filter(|&other| other != index);
-        self.order.set(Array::of(t, used, others.chain([index]).map(|index| Value::small(index as i64).bits())));
+        let order = split::moved_to_end(self.order.get().filled(), used, index);
+        self.order.set(Array::of(t, used, order.map(|index| Value::small(index as i64).bits())));
     }
 
     /// A table of the `values`, which are by key index.
     fn table_of(&self, t: &Thread, values: &[Option<u64>]) -> Gc<Table> {
         let (order, keys) = (self.order.get(), self.class.keys.get().view().written());
         let table = Table::allocate(&t.mutator, values.iter().flatten().count() + 1);
-        for index in (0..values.len()).map(|position| Split::index_at(order, position)) {
+        for index in (0..values.len()).map(|position| split::index_at(order.filled(), position)) {
             if let Some(&Some(bits)) = values.get(index) {
                 table.view().push(keys[index].hash.load(), keys[index].key.load(), bits);
             }
