@@ -9,6 +9,7 @@ pub mod signal;
 pub mod thread;
 mod array;
 mod cmath;
+mod digest;
 mod math;
 mod packing;
 mod random;
@@ -24,6 +25,11 @@ pub static ALL: &[&ModuleDef] = &[
     &thread::MODULE,
     &array::MODULE,
     &cmath::MODULE,
+    &digest::blake2::MODULE,
+    &digest::standard::MD5,
+    &digest::standard::SHA1,
+    &digest::standard::SHA2,
+    &digest::standard::SHA3,
     &math::MODULE,
     &packing::MODULE,
     &random::MODULE,
