@@ -5,6 +5,7 @@
 use std::ops::Range;
 
 use super::cell::{FREE, Header, Raw};
+use crate::os::memory::set_accessible;
 use crate::sync::{AtomicU8, Relaxed};
 
 pub const BLOCK_SIZE: usize = 32 << 10;
@@ -46,6 +47,7 @@ impl Block {
 
     /// Divides a free block, which the caller alone has, into cells.
     pub fn format(self, cell_size: usize) {
+        set_accessible(self.0, BLOCK_SIZE, true);
         let cell_count = (BLOCK_SIZE - 2 * CACHE_LINE) / (cell_size + 1);
         self.describe(cell_size, (1u64 << 32).div_ceil(cell_size as u64) as u32, cell_count);
         self.clear_marks();
@@ -187,6 +189,7 @@ impl Block {
             (start..first).chain(last..swept).for_each(|index| self.set_free(index));
             self.set_swept(swept);
             if first < last {
+                set_accessible(self.address_of(first), (last - first) * size, true);
                 // SAFETY: the cells are unmarked and were not yet swept, so nothing points to them.
                 unsafe { (self.address_of(first) as *mut u8).write_bytes(0, (last - first) * size) };
                 return Some(self.address_of(first)..self.address_of(last));
@@ -209,9 +212,13 @@ impl Block {
     pub fn poison(self, only_new: bool) {
         let extent = if only_new { self.swept() } else { self.cell_count() };
         for index in memchr::memchr_iter(0, &self.marks()[..extent]) {
+            let (start, size) = (self.address_of(index), self.cell_size());
+            set_accessible(start, size, true);
             // SAFETY: the cell is garbage.
-            unsafe { (self.address_of(index) as *mut u8).write_bytes(POISON, self.cell_size()) };
+            unsafe { (start as *mut u8).write_bytes(POISON, size) };
             self.set_free(index);
+            // The sweep and the stack scan still read the header. A large object is about to be unmapped.
+            set_accessible(start + size_of::<Header>(), size - size_of::<Header>(), self.is_large());
         }
     }
 

@@ -52,3 +52,18 @@ pub unsafe fn discard(start: usize, size: usize) {
     // SAFETY: the caller's.
     unsafe { libc::madvise(start as *mut libc::c_void, size, libc::MADV_DONTNEED) };
 }
+
+/// Tells AddressSanitizer, in the build that `tools/soak` makes for it, whether a range of a live mapping may be touched.
+#[inline(always)]
+pub fn set_accessible(start: usize, size: usize, is_accessible: bool) {
+    #[cfg(address_sanitizer)]
+    {
+        // SAFETY: these are their signatures, and they change only the sanitizer's own records.
+        unsafe extern "C" {
+            safe fn __asan_poison_memory_region(start: usize, size: usize);
+            safe fn __asan_unpoison_memory_region(start: usize, size: usize);
+        }
+        (if is_accessible { __asan_unpoison_memory_region } else { __asan_poison_memory_region })(start, size);
+    }
+    let _ = (start, size, is_accessible);
+}
