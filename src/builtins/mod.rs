@@ -5,6 +5,7 @@
 pub mod buffer;
 pub mod bytearray;
 pub mod codec;
+pub mod generic_alias;
 pub mod int;
 pub mod memoryview;
 pub mod complex;
@@ -14,6 +15,8 @@ mod range;
 mod slice;
 mod none;
 pub mod record;
+mod type_arguments;
+pub mod union;
 
 use crate::object::{ClassDef, Member, classes};
 

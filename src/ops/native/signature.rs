@@ -180,7 +180,10 @@ impl Signature {
         let (name, given) = (bare(self.name), if given.is_none() { "None".to_owned() } else { given.type_name() });
         let which = match &self.parameters[at] {
             _ if at < self.receivers => {
-                return error!(TypeError, "descriptor '{name}' requires a '{expected}' object but received a '{given}'");
+                return error!(
+                    TypeError,
+                    "descriptor '{name}' requires a '{expected}' object but received a '{given}'"
+                );
             }
             Parameter { mode: ParameterMode::PositionalOnly, .. } if self.parameters.len() == self.receivers + 1 => {
                 String::new()
