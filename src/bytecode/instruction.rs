@@ -38,6 +38,11 @@ macro_rules! define_instructions {
         impl Opcode {
             pub const ALL: &[Opcode] = &[$(Opcode::$name,)* $(Opcode::$special,)*];
 
+            /// The instruction that this one is a specialization of, or itself.
+            pub fn generic(self) -> Opcode {
+                match self { $(Opcode::$special => Opcode::$generic,)* generic => generic }
+            }
+
             /// The name in the disassembly, such as `LOAD_ATTR_SLOT`.
             pub fn name(self) -> String {
                 let mut name = String::new();

@@ -104,6 +104,12 @@ impl Test {
         Test(passes | (operator as u8) << 4 | u8::from(expected) << 7)
     }
 
+    /// The bit of an ordering. `None` is unordered, as NaN is.
+    #[inline(always)]
+    pub fn bit_of(order: Option<std::cmp::Ordering>) -> u8 {
+        order.map_or(Test::UNORDERED, |order| 1 << (order as i8 + 1))
+    }
+
     pub fn operator(self) -> CompareOp {
         CompareOp::from_raw(u64::from(self.0 >> 4 & 7))
     }

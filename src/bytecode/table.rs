@@ -161,7 +161,7 @@ macro_rules! instruction_table {
                 MergeKeywords { dict: In, src: In, callable: In } => displays::merge_keywords;
 
                 /// Start a `for` loop over `src`, whose state takes the three registers from `state`
-                StartLoop { state: Window, src: In } => loops::start_loop;
+                StartLoop { state: Window, src: In } => loops::start_loop, loops::start_loop_fast;
                 /// If the loop has another item, put it in `dst` and go to `body`
                 ForIter { dst: Out, state: Window, body: Jump } => loops::for_iter, loops::for_iter_fast;
 
@@ -186,9 +186,9 @@ macro_rules! instruction_table {
                 /// Return a generator, coroutine or async generator that will resume after this instruction
                 MakeGenerator {} => generators::make_generator;
                 /// `dst = yield src`
-                Yield { dst: Out, src: In } => generators::yield_value;
+                Yield { dst: Out, src: In } => generators::yield_value, generators::yield_fast;
                 /// `value = yield from iterator`. `value` holds `None` at first, then each value that is sent.
-                Delegate { value: InOut, iterator: In } => generators::delegate;
+                Delegate { value: InOut, iterator: In } => generators::delegate, generators::delegate_fast;
 
                 /// `raise exception`
                 Raise { exception: In } => exceptions::raise;
@@ -223,11 +223,23 @@ macro_rules! instruction_table {
                 LoadAttrNondescriptor: LoadAttr => attr::load::nondescriptor;
                 /// A property, whose getter runs in the loop
                 LoadAttrProperty: LoadAttr => attr::load::property;
+                /// A descriptor whose `__get__` runs in the loop
+                LoadAttrDescriptor: LoadAttr => attr::load::descriptor;
+                /// A name that only `__getattr__` knows
+                LoadAttrGetattr: LoadAttr => attr::load::fallback;
+                /// A `__getattribute__` written in Python
+                LoadAttrGetattribute: LoadAttr => attr::load::hook;
+                /// An attribute that Rust code computes
+                LoadAttrNative: LoadAttr => attr::load::native;
                 /// Any of the site's entries, then the thread's own
                 LoadAttrPolymorphic: LoadAttr => attr::load::polymorphic;
 
                 /// A method that the instance does not hide
                 LoadMethodDirect: LoadMethod => attr::method::direct;
+                /// A class method or a static method, through an instance
+                LoadMethodWrapped: LoadMethod => attr::method::wrapped;
+                /// An attribute of a class
+                LoadMethodClass: LoadMethod => attr::method::class;
                 /// A function of a module
                 LoadMethodModule: LoadMethod => attr::method::module;
                 /// Any of the site's entries, then the thread's own
@@ -241,6 +253,8 @@ macro_rules! instruction_table {
                 StoreAttrWithHint: StoreAttr => attr::store::with_hint;
                 /// An item of the dict at an offset that the type fixes
                 StoreAttrWithDictOffset: StoreAttr => attr::store::with_dict_offset;
+                /// A setter, `__set__` or `__setattr__` that runs in the loop
+                StoreAttrIntercepted: StoreAttr => attr::store::intercepted;
                 /// Any of the site's entries, then the thread's own
                 StoreAttrPolymorphic: StoreAttr => attr::store::polymorphic;
             }

@@ -1,14 +1,33 @@
-//! Dispatch, and the handler of each instruction.
+//! Dispatch, and the handler of each instruction, a file to a family. `attr` holds the specialization of attributes.
+//!
+//! The handlers trust the bytecode: only the compiler makes it, and its verifier runs over the whole library in the tests.
 
-use crate::object::*;
+mod arithmetic;
+mod attr;
+mod binding;
+mod branches;
+mod calls;
+mod constructor;
+mod cursor;
+mod dispatch;
+mod displays;
+mod exceptions;
+mod generators;
+mod globals;
+mod intrinsics;
+mod items;
+mod loops;
+mod run;
+pub mod stats;
+mod variables;
 
-pub fn call_function(_: &Thread, _: Gc<Function>, _: Option<Value>, _: Arguments) -> Result<Value> {
-    raise!(SystemError, "this build cannot run bytecode")
+pub use generators::resume;
+pub use run::{call_function, run_finalizers};
+
+/// What a file of handlers starts with.
+mod prelude {
+    pub(super) use super::cursor::{Cursor, Flow, Step};
+    pub(super) use crate::bytecode::op;
+    pub(super) use crate::object::*;
+    pub(super) use crate::ops;
 }
-
-pub fn resume(_: &Thread, _: Gc<Generator>, _: Result<Value>) -> Result<Resumed> {
-    raise!(SystemError, "this build cannot run bytecode")
-}
-
-/// Runs the `__del__` methods and weak reference callbacks that collections have queued.
-pub fn run_finalizers(_: &Thread) {}

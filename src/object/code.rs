@@ -6,7 +6,7 @@ use dashu_int::{IBig, Sign, UBig};
 
 use super::set::Hashed;
 use super::*;
-use crate::bytecode::{Constant, Instruction, Note, Opcode, Role, Unit, flags};
+use crate::bytecode::{Body, Constant, Instruction, Note, Opcode, Role, Unit, flags};
 use crate::heap::Marker;
 use crate::sync::{Acquire, Arc, AtomicU8, AtomicU32, OnceLock, Relaxed, Release};
 use crate::text::Text;
@@ -46,6 +46,7 @@ struct Linked {
     ops: Box<[Op]>,
     sites: Box<[Site]>,
     site_indices: Box<[u32]>,
+    needs_closing: bool,
 }
 
 #[repr(C)]
@@ -97,10 +98,15 @@ impl Code {
         self.unit.flags & flag != 0
     }
 
-    /// Whether `count` positional arguments are exactly the parameters. If so, the code is linked.
+    /// The count of registers, if the code is linked and `count` positional arguments are exactly its parameters.
     #[inline(always)]
-    pub fn takes_exactly(&self, count: usize) -> bool {
-        self.plain_argument_count.load(Acquire) as usize == count
+    pub fn register_count_if(&self, count: usize) -> Option<usize> {
+        (self.plain_argument_count.load(Acquire) as usize == count).then(|| self.register_count())
+    }
+
+    /// Whether closing a suspended run of it could execute anything. Valid once linked.
+    pub fn has_handlers(&self) -> bool {
+        self.linked.get().is_some_and(|linked| linked.needs_closing)
     }
 
     /// Valid once linked, as are `local_count` and `entry`.
@@ -209,7 +215,7 @@ impl Code {
     #[cold]
     fn link_now(&self, t: &Thread) {
         let (body, constants) = (self.unit.body(), self.constants(t));
-        let linked = self.linked.get_or_init(|| link(&body.instructions, constants));
+        let linked = self.linked.get_or_init(|| link(body, constants));
         t.mutator.charge(size_of_val(&*linked.ops) * 4 + size_of_val(&*linked.sites));
         self.register_count.store(body.register_count.into(), Relaxed);
         self.local_count.store(body.locals.len() as u32, Relaxed);
@@ -223,7 +229,8 @@ impl Code {
     }
 }
 
-fn link(instructions: &[Instruction], constants: &[Value]) -> Linked {
+fn link(Body { instructions, notes, .. }: &Body, constants: &[Value]) -> Linked {
+    let needs_closing = notes.iter().any(|note| note.handler.is_some());
     let (mut sites, mut site_indices) = (Vec::new(), Vec::new());
     for (index, instruction) in instructions.iter().enumerate() {
         instruction.for_each_operand(|role, raw| {
@@ -246,5 +253,5 @@ fn link(instructions: &[Instruction], constants: &[Value]) -> Linked {
         // SAFETY: an instruction is an opcode byte, then its operands.
         unsafe { std::mem::transmute::<Instruction, Op>(linked) }
     });
-    Linked { ops: ops.collect(), sites, site_indices: site_indices.into() }
+    Linked { ops: ops.collect(), sites, site_indices: site_indices.into(), needs_closing }
 }

@@ -58,6 +58,14 @@ impl Registers {
     }
 
     /// # Safety
+    /// See `get`.
+    #[inline(always)]
+    pub unsafe fn clear_volatile(self, index: usize) {
+        // SAFETY: the caller's.
+        unsafe { self.0.add(index).write_volatile(0) };
+    }
+
+    /// # Safety
     /// See `get`. All are bound, and none is written while the slice is in use.
     #[inline(always)]
     pub unsafe fn slice<'a>(self, count: usize) -> &'a [Value] {
@@ -126,7 +134,13 @@ impl Frame {
         (index < self.code.local_count()).then(|| unsafe { self.registers.get(index) }).flatten()
     }
 
-    fn handling(&self) -> Option<Gc<Exception>> {
+    #[inline(always)]
+    pub fn generator(&self) -> Option<Gc<Generator>> {
+        self.subject.get().filter(|_| self.has(frame_flags::GENERATOR))?.cast()
+    }
+
+    /// The exception that this frame itself is handling.
+    pub fn handling(&self) -> Option<Gc<Exception>> {
         // SAFETY: the compiler names a register of the frame.
         unsafe { self.registers.get(self.code.note(self.index()).handling?.into()) }?.cast()
     }

@@ -240,6 +240,13 @@ impl Value {
         self.dict_field(class).and_then(Field::get).map_or(Ok(None), |dict| dict.get(t, name.into()))
     }
 
+    /// As `own_attr`. Fails if only Python code could tell.
+    #[inline(never)]
+    pub fn peek_own_attr(self, class: Gc<Type>, name: Name) -> Option<Option<Value>> {
+        let inline = Shape::of(self, class).and_then(|shape| shape.get(name).ok());
+        inline.or_else(|| self.dict_field(class).and_then(Field::get).map_or(Some(None), |dict| dict.peek_name(name)))
+    }
+
     /// Tells whether the object has anywhere to put it.
     pub fn set_own_attr(self, t: &Thread, class: Gc<Type>, name: Name, value: Value) -> Result<bool> {
         if let Some(shape) = Shape::of(self, class)

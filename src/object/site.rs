@@ -2,7 +2,7 @@
 
 use super::Name;
 use crate::protocol::seqlock::Entry;
-use crate::sync::{AtomicU8, OnceLock, Relaxed};
+use crate::sync::{AtomicBool, AtomicU8, AtomicU32, OnceLock, Relaxed};
 
 /// Generic runs before a site specializes.
 const WARM_UP: u8 = 2;
@@ -27,26 +27,30 @@ pub enum MissReason {
     Uncacheable,
 }
 
-#[repr(C, align(64))]
+#[repr(C)]
 pub struct Site {
     pub first: Entry,
     pub name: Name,
     countdown: AtomicU8,
     back_off: AtomicU8,
     miss: AtomicU8,
+    is_megamorphic: AtomicBool,
+    first_owner: AtomicU32,
     /// Made when the site sees a second type.
     more: OnceLock<Box<Polymorphic>>,
 }
 
 #[derive(Default)]
-pub struct Polymorphic {
-    pub entries: [Entry; 3],
+struct Polymorphic {
+    entries: [Entry; 3],
+    owners: [AtomicU32; 3],
 }
 
 impl Site {
     pub(super) fn new(name: Name) -> Site {
         let (countdown, back_off, miss) = (AtomicU8::new(WARM_UP), AtomicU8::new(0), AtomicU8::new(0));
-        Site { first: Entry::default(), name, countdown, back_off, miss, more: OnceLock::new() }
+        let (first, is_megamorphic, first_owner, more) = Default::default();
+        Site { first, name, countdown, back_off, miss, is_megamorphic, first_owner, more }
     }
 
     #[inline(always)]
@@ -54,8 +58,30 @@ impl Site {
         self.more.get().map_or(&[], |more| &more.entries)
     }
 
-    pub fn make_polymorphic(&self) -> &[Entry] {
-        &self.more.get_or_init(Box::default).entries
+    /// Whether it has seen more types than it has entries, and so leaves them all to each thread's own cache.
+    #[inline(always)]
+    pub fn is_megamorphic(&self) -> bool {
+        self.is_megamorphic.load(Relaxed)
+    }
+
+    /// The entry that is kept for `owner`, and whether it has just been given out. An owner is known only by a
+    /// fingerprint of its address: a mistake costs a miss, since the guard decides.
+    pub fn entry_of(&self, owner: u64) -> Option<(&Entry, bool)> {
+        let fingerprint = (owner >> 3) as u32 | 1;
+        let claim = |slot: &AtomicU32| match slot.load(Relaxed) {
+            0 => slot
+                .compare_exchange(0, fingerprint, Relaxed, Relaxed)
+                .map_or_else(|other| (other == fingerprint).then_some(false), |_| Some(true)),
+            other => (other == fingerprint).then_some(false),
+        };
+        let found = claim(&self.first_owner).map(|is_new| (&self.first, is_new)).or_else(|| {
+            let more = self.more.get_or_init(Box::default);
+            more.entries.iter().zip(&more.owners).find_map(|(entry, slot)| Some((entry, claim(slot)?)))
+        });
+        if found.is_none() && !self.is_megamorphic() {
+            self.is_megamorphic.store(true, Relaxed);
+        }
+        found
     }
 
     /// Counts a generic run, and tells whether to try specializing. A site that has backed off all the way counts on the

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{call_bound, call_special};
-use crate::bytecode::CompareOp;
+use crate::bytecode::{CompareOp, Test};
 use crate::object::*;
 
 /// The truth of a value that needs no Python code for it.
@@ -47,7 +47,7 @@ impl CompareOp {
     /// Whether it holds between two things in that order. `None` is unordered, as NaN is.
     #[inline(always)]
     pub fn holds(self, order: Option<Ordering>) -> bool {
-        crate::bytecode::Test::new(self, true).0 & order.map_or(8, |order| 1 << (order as i8 + 1)) != 0
+        Test::new(self, true).0 & Test::bit_of(order) != 0
     }
 
     pub fn reflected(self) -> CompareOp {

@@ -5,7 +5,7 @@ use std::arch::asm;
 /// Runs `body` with every callee-saved register copied to the stack, at or above the address that it is given.
 #[inline(always)]
 pub fn with_registers_spilled<R>(body: impl FnOnce(usize) -> R) -> R {
-    let mut saved = std::mem::MaybeUninit::<[usize; 20]>::uninit();
+    let mut saved = std::mem::MaybeUninit::<[usize; if cfg!(target_arch = "x86_64") { 6 } else { 19 }]>::uninit();
     // SAFETY: only `saved` is written, and it has room.
     unsafe {
         #[cfg(target_arch = "x86_64")]

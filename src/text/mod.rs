@@ -18,6 +18,7 @@ pub mod search;
 pub mod split;
 mod str_like;
 mod string;
+pub mod suggest;
 pub mod unicode;
 
 pub use error::{Error, Result};

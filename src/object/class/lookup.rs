@@ -28,7 +28,7 @@ struct Lookup {
 
 /// An inline cache entry for sites that see too many types. Its key is a name plus the kind of access.
 #[derive(Clone, Copy)]
-pub struct Plan {
+pub struct OwnPlan {
     pub key: u64,
     pub guard: u64,
     pub payload: Payload,
@@ -37,7 +37,8 @@ pub struct Plan {
 /// Keyed by the addresses of names, so a full collection, which may free them, clears it.
 pub struct LookupCache {
     lookups: Box<[Cell<Lookup>; LOOKUP_SLOTS]>,
-    plans: Box<[Cell<Plan>; PLAN_SLOTS]>,
+    plans: Box<[Cell<OwnPlan>; PLAN_SLOTS]>,
+    ticks: Cell<u32>,
 }
 
 #[inline(always)]
@@ -48,16 +49,28 @@ fn spread(version: u64, key: u64) -> usize {
 impl LookupCache {
     pub fn new() -> LookupCache {
         // SAFETY: both are plain numbers, and a key of 0 matches nothing.
-        unsafe { LookupCache { lookups: Box::new_zeroed().assume_init(), plans: Box::new_zeroed().assume_init() } }
+        unsafe {
+            LookupCache {
+                lookups: Box::new_zeroed().assume_init(),
+                plans: Box::new_zeroed().assume_init(),
+                ticks: Cell::new(0),
+            }
+        }
+    }
+
+    /// True once in a long while. The period is prime, so that each site of a loop gets its turn.
+    pub fn tick(&self) -> bool {
+        self.ticks.update(|ticks| (ticks + 1) % 4093);
+        self.ticks.get() == 0
     }
 
     pub fn clear(&self) {
         self.lookups.iter().for_each(|slot| slot.update(|lookup| Lookup { name: 0, ..lookup }));
-        self.plans.iter().for_each(|slot| slot.update(|plan| Plan { key: 0, ..plan }));
+        self.plans.iter().for_each(|slot| slot.update(|plan| OwnPlan { key: 0, ..plan }));
     }
 
     #[inline(always)]
-    pub fn plan(&self, version: u64, key: u64) -> &Cell<Plan> {
+    pub fn plan(&self, version: u64, key: u64) -> &Cell<OwnPlan> {
         &self.plans[spread(version, key) % PLAN_SLOTS]
     }
 

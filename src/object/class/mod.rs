@@ -7,7 +7,7 @@ mod native;
 
 pub use change::Hierarchy;
 pub use layout::Layout;
-pub use lookup::{LookupCache, Resolved};
+pub use lookup::{LookupCache, OwnPlan, Resolved};
 pub(crate) use native::class;
 pub use native::{ClassDef, ClassFlags};
 pub(super) use native::{allocate_core_classes, build_core_classes};

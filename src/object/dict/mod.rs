@@ -99,6 +99,14 @@ impl Dict {
         value_in(&self.table().find(key, simple_hash(key)?).ok()??.1.value)
     }
 
+    /// As `get`. Fails if only Python code could tell.
+    #[inline]
+    pub(super) fn peek_name(&self, name: Name) -> Option<Option<Value>> {
+        let in_table = || self.table().find(name.into(), Value::small(name.hash()).bits()).ok();
+        self.read_split(|split| split.shape().get(name))
+            .or_else(|| Some(in_table()?.and_then(|(_, entry)| value_in(&entry.value))))
+    }
+
     #[inline]
     pub fn get(&self, t: &Thread, key: Value) -> Result<Option<Value>> {
         let hash = hash_key(t, key)?;
@@ -284,7 +292,7 @@ impl Gc<Dict> {
     }
 
     /// Sets an item if that takes no Python code and no safepoint.
-    #[inline]
+    #[inline(never)]
     pub fn try_set(self, t: &Thread, key: Value, value: Value) -> Option<()> {
         let hash = simple_hash(key)?;
         let _locked = t.mutator.try_lock(self.raw()).filter(|_| !self.is_watched() && !self.is_split())?;

@@ -120,14 +120,30 @@ impl Table {
         self.view().written().get(position).filter(|entry| entry.key.load() == name.bits())
     }
 
-    /// The value at a position that a lookup in this very table gave.
-    ///
-    /// # Safety
-    /// `position` is below the table's `used`.
+    /// The value under `name` itself. An equal key that is another object is not found.
     #[inline(always)]
-    pub unsafe fn value_at(&self, position: usize) -> Option<Value> {
+    pub fn get_interned(&self, name: Name) -> Option<Value> {
+        let mut candidates = self.view().candidates(Value::small(name.hash()).bits());
+        value_in(&candidates.find(|(_, entry)| entry.key.load() == name.bits())?.1.value)
+    }
+
+    /// # Safety
+    /// A lookup in this very table gave `position`.
+    #[inline(always)]
+    pub unsafe fn entry_unchecked<'a>(&self, position: usize) -> &'a Entry {
         // SAFETY: the caller's.
-        value_in(&unsafe { self.view().entries.get_unchecked(position) }.value)
+        unsafe { self.view().entries.get_unchecked(position) }
+    }
+
+    /// `None` once it is deleted.
+    #[inline(always)]
+    pub fn value_of(entry: &Entry) -> Option<Value> {
+        value_in(&entry.value)
+    }
+
+    /// The version that names this table. The empty tables that dicts share have none.
+    pub fn keys_version(&self, t: &Thread) -> Option<u64> {
+        (self.capacity != 0).then(|| self.counts.ensure_keys_version(|| t.versions.issue()))
     }
 
     pub fn key_at(&self, position: usize) -> Option<Value> {

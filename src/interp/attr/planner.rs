@@ -1,0 +1,167 @@
+//! Choosing the plan for an access. Each choice mirrors a branch of `ops::attribute`, and guards all that it assumes.
+
+use super::guard::Receiver;
+use super::plan::{INDEX_LIMIT, Plan, PlanKind, module_guard, shadowing, storing};
+use crate::interp::prelude::*;
+use crate::ops::Access;
+
+/// A plan less its version.
+type Choice = (PlanKind, usize, [u64; 3]);
+
+const GENERIC: Choice = (PlanKind::Generic, 0, [0; 3]);
+
+/// The version is taken first and checked last, so the choice was made from what that version stands for.
+fn under_version(t: &Thread, class: Gc<Type>, choose: impl FnOnce() -> Option<Choice>) -> Option<Plan> {
+    let version = class.version(t);
+    let (kind, index, payload) = choose().filter(|&(_, index, _)| index < INDEX_LIMIT).unwrap_or(GENERIC);
+    class.tag.stands(version).then_some(Plan { guard: Plan::guard(version, kind, index), payload })
+}
+
+fn holding(kind: PlanKind, index: usize, value: Value) -> Option<Choice> {
+    Some((kind, index, [value.bits(), 0, 0]))
+}
+
+fn python_function(method: Option<Value>) -> Option<Value> {
+    method.filter(|method| method.exact::<Function>().is_some())
+}
+
+/// `hint_failed` is set when the site's hint has just missed.
+pub fn for_load(t: &Thread, object: Receiver, name: Name, hint_failed: bool) -> Option<Plan> {
+    let (class, version) = (object.class, object.class.version(t));
+    let access = Access::of(t, class, name!(t, "__getattribute__"));
+    let is_intercepted = || class.lookup(t, name).is_some_and(|attribute| ops::is_data_descriptor(t, attribute));
+    if let Some(module) = object.value.cast::<Module>().filter(|_| class == t.class_of::<Module>() && !is_intercepted())
+    {
+        return module_guard(t, module.dict.table(), name).map(|guard| Plan { guard, payload: [0; 3] });
+    } else if let Some(itself) = object.value.cast::<Type>().filter(|_| access == Access::Class && !is_intercepted()) {
+        // The metaclass's attribute might become a data descriptor with no change to the metaclass.
+        let is_settled = class.lookup(t, name).is_none_or(|attribute| !attribute.class(t).is_mutable());
+        return under_version(t, itself, || of_class(t, itself, name, version).filter(|_| is_settled))
+            .filter(|plan| plan.kind() != PlanKind::Generic);
+    }
+    let plan = under_version(t, class, || match access {
+        Access::Custom(hook) => holding(PlanKind::Hook, 0, python_function(Some(hook))?),
+        Access::Object => of_instance(t, object, name, hint_failed),
+        Access::Module if class.lookup(t, name).is_none() => own_value(object, name, hint_failed),
+        Access::Class if is_intercepted() => {
+            of_instance(t, object, name, hint_failed).filter(|choice| choice.0 != PlanKind::Inert)
+        }
+        _ => None,
+    });
+    plan.filter(|plan| plan.version() == version)
+}
+
+fn of_class(t: &Thread, class: Gc<Type>, name: Name, metaclass_version: u64) -> Option<Choice> {
+    let Resolved { value, address, .. } = class.resolve(t, name);
+    let value = value?;
+    let own_version = value.class(t).version(t);
+    let (kind, word) = match value.exact_kind() {
+        _ if value.is_plain() => (PlanKind::ClassValue, address as u64),
+        Kind::StaticMethod | Kind::ClassMethod => (PlanKind::ClassWrapped, value.bits()),
+        Kind::Function | Kind::Property | Kind::SlotDescriptor | Kind::Accessor => (PlanKind::ClassInert, value.bits()),
+        _ if ops::is_unbound_method(value) || !ops::has_special(t, value, name!(t, "__get__")) => {
+            (PlanKind::ClassInert, value.bits())
+        }
+        _ => return None,
+    };
+    Some((kind, 0, [word, own_version, metaclass_version]))
+}
+
+fn of_instance(t: &Thread, object: Receiver, name: Name, hint_failed: bool) -> Option<Choice> {
+    let class = object.class;
+    let Resolved { value: inherited, address, .. } = class.resolve(t, name);
+    let shadowing = match () {
+        _ if class.layout.dict_word == 0 => shadowing::IMPOSSIBLE,
+        _ if class.layout.is_split && class.key_index(name).is_none() => shadowing::IF_UNSPLIT,
+        _ => shadowing::POSSIBLE,
+    };
+    let has_own = matches!(object.value.peek_own_attr(class, name), Some(Some(_)));
+    let Some(attribute) = inherited else {
+        let fallback = python_function(class.lookup(t, name!(t, "__getattr__"))).filter(|_| !has_own);
+        return fallback
+            .map_or_else(|| own_value(object, name, hint_failed), |hook| holding(PlanKind::Fallback, shadowing, hook));
+    };
+    let (attribute_class, kind) = (attribute.class(t), attribute.exact_kind());
+    let attribute_version = attribute_class.version(t);
+    let is_settled = !attribute_class.is_mutable() && kind != Kind::Module;
+    let is_data = ops::is_data_descriptor(t, attribute);
+    let shadowing = if is_data { shadowing::IMPOSSIBLE } else { shadowing };
+    match kind {
+        _ if has_own && is_settled && !is_data => own_value(object, name, hint_failed),
+        _ if attribute.is_plain() => Some((PlanKind::Nondescriptor, shadowing, [address as u64, 0, 0])),
+        _ if ops::is_unbound_method(attribute) => holding(PlanKind::Method, shadowing, attribute),
+        Kind::StaticMethod | Kind::ClassMethod => holding(PlanKind::Wrapped, shadowing, attribute),
+        Kind::SlotDescriptor => member_of(object, attribute),
+        Kind::Property if python_function(attribute.cast::<Property>()?.getter.get()).is_some() => {
+            holding(PlanKind::Property, 0, attribute)
+        }
+        Kind::Accessor if !class.inherits(attribute.cast::<Accessor>()?.owner) => None,
+        _ if is_settled => holding(PlanKind::Native, shadowing, attribute),
+        _ => {
+            let get = attribute_class.lookup(t, name!(t, "__get__"));
+            let (kind, get) =
+                if get.is_some() { (PlanKind::Descriptor, python_function(get)?.bits()) } else { (PlanKind::Inert, 0) };
+            Some((kind, shadowing, [attribute.bits(), attribute_version, get]))
+        }
+    }
+}
+
+fn member_of(object: Receiver, descriptor: Value) -> Option<Choice> {
+    let member = descriptor.cast::<SlotDescriptor>().filter(|member| object.class.inherits(member.owner))?;
+    object.value.slot_at(member.word).map(|_| (PlanKind::Slot, member.word, [0; 3]))
+}
+
+/// The plan for an attribute that the object holds itself.
+fn own_value(object: Receiver, name: Name, hint_failed: bool) -> Option<Choice> {
+    let class = object.class;
+    object.value.dict_field(class)?;
+    let shape = Shape::of(object.value, class);
+    if let Some(index) = shape.and_then(|shape| class.key_index(name).filter(|&index| index < shape.inline().len())) {
+        return Some((PlanKind::InstanceValue, class.layout.fixed_words + index, [0; 3]));
+    }
+    let table = object.dict().filter(|_| class.layout.is_split && !hint_failed).map(|dict| dict.table());
+    let hint = table
+        .and_then(|table| table.find_name(name))
+        .filter(|(at, entry)| *at < INDEX_LIMIT && entry.key.load() == name.bits());
+    Some(hint.map_or((PlanKind::WithDictOffset, 0, [0; 3]), |(at, _)| (PlanKind::WithHint, at, [0; 3])))
+}
+
+pub fn for_store(t: &Thread, object: Receiver, name: Name, hint_failed: bool) -> Option<Plan> {
+    let class = object.class;
+    under_version(t, class, || {
+        match Access::of(t, class, name!(t, "__setattr__")) {
+            Access::Custom(hook) => return holding(PlanKind::Hook, 0, python_function(Some(hook))?),
+            _ if object.value.kind() == Kind::Type => return None,
+            _ => {}
+        }
+        if let Some(attribute) = class.lookup(t, name) {
+            let attribute_class = attribute.class(t);
+            let version = attribute_class.version(t);
+            match attribute.exact_kind() {
+                Kind::SlotDescriptor => return member_of(object, attribute),
+                Kind::Property => return holding(PlanKind::Property, 0, attribute),
+                kind if attribute_class.is_mutable() || kind == Kind::Module => {
+                    let set = python_function(attribute_class.lookup(t, name!(t, "__set__")));
+                    let (kind, set) = if ops::intercepts_stores(t, attribute) {
+                        (PlanKind::Descriptor, set?.bits())
+                    } else {
+                        (PlanKind::Inert, 0)
+                    };
+                    return (kind == PlanKind::Descriptor || class.layout.dict_word != 0).then_some((
+                        kind,
+                        0,
+                        [attribute.bits(), version, set],
+                    ));
+                }
+                _ if ops::intercepts_stores(t, attribute) => return None,
+                _ => {}
+            }
+        }
+        let (kind, mut index, payload) = own_value(object, name, hint_failed)?;
+        if kind == PlanKind::InstanceValue {
+            let first = if index == class.layout.fixed_words { storing::FIRST } else { 0 };
+            index += first + if class.store_policy.is_plain() { 0 } else { storing::GUARDED };
+        }
+        Some((kind, index, payload))
+    })
+}

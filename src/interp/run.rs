@@ -1,0 +1,105 @@
+//! Entering the dispatch loop from Rust, and what happens between its runs: safepoints, finalizers and unwinding.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use super::dispatch::{Exit, dispatch};
+use super::exceptions::{abandon_frames, unwind};
+use super::prelude::*;
+use crate::heap::{Depth, OutOfMemory};
+use crate::os::stack::with_registers_spilled;
+
+pub fn call_function(
+    t: &Thread,
+    function: Gc<Function>,
+    receiver: Option<Value>,
+    arguments: Arguments,
+) -> Result<Value> {
+    t.check_stack("")?;
+    super::binding::push_call(t, function, receiver, arguments, frame_flags::ENTRY)?;
+    // SAFETY: just pushed.
+    let (Resumed::Returned(value) | Resumed::Yielded(value)) = unsafe { run(t, None) }?;
+    Ok(value)
+}
+
+/// Runs the top frame, after raising `thrown` in it, until it has been popped.
+///
+/// # Safety
+/// The top frame is an `ENTRY`, whose `pc` is saved.
+#[inline(always)]
+pub(super) unsafe fn run(t: &Thread, thrown: Option<Error>) -> Result<Resumed> {
+    // SAFETY: the caller's.
+    with_registers_spilled(|boundary| unsafe { run_below(t, thrown, boundary) })
+}
+
+/// The native frames below `boundary` hold nothing at a safepoint of the loop. They are not scanned, so that
+/// `del x; gc.collect()` is not undone by a stale copy of `x`.
+#[inline(never)]
+unsafe fn run_below(t: &Thread, thrown: Option<Error>, boundary: usize) -> Result<Resumed> {
+    let mut exit = thrown.map_or(Exit::Safepoint, Exit::Raise);
+    loop {
+        let attempt = AssertUnwindSafe(|| {
+            loop {
+                match std::mem::replace(&mut exit, Exit::Safepoint) {
+                    Exit::Done(resumed) => return Ok(resumed),
+                    Exit::Raise(error) => unwind(t, error, true)?,
+                    Exit::Reraise(error) => unwind(t, error, false)?,
+                    Exit::Safepoint if t.mutator.status.needs_attention() => {
+                        if let Err(error) = attend(t, boundary) {
+                            unwind(t, error, true)?;
+                        }
+                    }
+                    Exit::Safepoint => {}
+                }
+                // SAFETY: the entry frame has not been popped, and every exit saves `pc`.
+                exit = unsafe { dispatch(t) };
+            }
+        });
+        match catch_unwind(attempt) {
+            Ok(outcome) => return outcome,
+            Err(payload) if payload.is::<OutOfMemory>() => exit = Exit::Raise(Error::out_of_memory()),
+            Err(payload) => {
+                abandon_frames(t);
+                resume_unwind(payload)
+            }
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn attend(t: &Thread, boundary: usize) -> Result<()> {
+    let status = &t.mutator.status;
+    let is_explicit = status.take(requests::FULL_COLLECTION);
+    if is_explicit {
+        t.collect(Depth::Full, Some(boundary));
+    }
+    t.attend(Some(boundary))?;
+    if status.take(requests::FINALIZE) && (is_explicit || t.finalizers_enabled.get()) {
+        run_finalizers(t);
+    }
+    Ok(())
+}
+
+/// Runs the `__del__` methods and weak reference callbacks that collections have queued.
+pub fn run_finalizers(t: &Thread) {
+    static IS_FINALIZING: PerThread<Value> = PerThread::new();
+    if IS_FINALIZING.replace(t, Some(Value::TRUE)).is_some() {
+        return;
+    }
+    while let Some(due) = t.next_finalization() {
+        let (callable, role, result) = match due {
+            Finalization::Callback { callback, reference } => {
+                (callback, "weakref callback", ops::call(t, callback, &[reference]))
+            }
+            Finalization::Delete(object) => {
+                let Some(method) = object.class(t).lookup(t, name!(t, "__del__")) else { continue };
+                (method, "deallocator", ops::call_bound(t, method, object, Arguments::default()))
+            }
+        };
+        if let Err(error) = result {
+            let shown = ops::repr(t, callable).map(|shown| shown.to_string()).unwrap_or_default();
+            ops::report_unraisable(t, error, &format!("Exception ignored while calling {role} {shown}"), None);
+        }
+    }
+    IS_FINALIZING.replace(t, None);
+}
