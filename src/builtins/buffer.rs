@@ -9,6 +9,8 @@ use crate::ops::native::prelude::*;
 
 /// `inspect.BufferFlags.WRITABLE`
 pub const WRITABLE: i64 = 1;
+/// `inspect.BufferFlags.STRIDES`
+const STRIDES: i64 = 0x18;
 /// `inspect.BufferFlags.FULL_RO`
 pub const ANY_LAYOUT: i64 = 0x11c;
 
@@ -159,6 +161,16 @@ impl View {
 }
 
 impl Gc<View> {
+    /// The view, if it is what the `flags` of a call of `__buffer__` ask for.
+    pub fn granting(self, flags: i64) -> Result<Gc<View>> {
+        if flags & WRITABLE != 0 && self.is_read_only {
+            raise!(BufferError, "Object is not writable.");
+        } else if flags & STRIDES != STRIDES && !self.extent.is_contiguous() {
+            raise!(BufferError, "memoryview: underlying buffer is not C-contiguous");
+        }
+        Ok(self)
+    }
+
     /// Keeps the storage from changing length until the view is released, or ends that.
     pub fn set_pinning(self, t: &Thread, is_pinning: bool) {
         if let Some(mut bytes) = self.storage.cast::<ByteArray>().map(|array| array.bytes(t))
@@ -219,9 +231,7 @@ impl BytesLike {
         let Some(view) = view_of(t, value, 0)? else { return Ok(None) };
         let contents = view.contents(t);
         view.release(t);
-        if !view.extent.is_contiguous() {
-            raise!(BufferError, "memoryview: underlying buffer is not C-contiguous");
-        }
+        view.granting(0)?;
         contents.map(|contents| Some(BytesLike(contents)))
     }
 }

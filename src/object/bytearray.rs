@@ -70,6 +70,12 @@ impl ByteGuard<'_> {
         (self.array.block.get().raw().address() + Gc::<Bytes>::END + self.array.start.get()) as *mut u8
     }
 
+    /// How long it can grow in its block.
+    #[inline]
+    pub fn capacity(&self) -> usize {
+        self.array.block.get().as_slice().len() - self.array.start.get()
+    }
+
     /// The bytes in `range` as they are now, for as long as they are wanted.
     pub fn snapshot<'a>(&self, range: Range<usize>) -> &'a [u8] {
         let part = &self[range.clone()];
