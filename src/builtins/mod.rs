@@ -4,8 +4,10 @@
 
 pub mod buffer;
 pub mod bytearray;
+pub mod bytes;
 pub mod codec;
 pub mod generic_alias;
+pub mod string;
 pub mod int;
 pub mod memoryview;
 pub mod complex;
@@ -23,6 +25,8 @@ use crate::object::{ClassDef, Member, classes};
 /// The members of the classes that `object` declares.
 static MEMBERS: &[(&ClassDef, &[&[Member]])] = &[
     (&classes::NONE, &[none::NONE]),
+    (&classes::STR, &[string::STR, string::SHARED]),
+    (&classes::BYTES, &[bytes::BYTES, bytes::BINARY, bytes::SHARED]),
     (&classes::INT, &[int::INT, int::OPERATORS, int::COMPARISONS]),
     (&classes::BOOL, &[int::BOOL, int::BOOL_OPERATORS]),
     (&classes::FLOAT, &[float::FLOAT, float::OPERATORS, float::COMPARISONS]),

@@ -149,7 +149,7 @@ pub fn require_found<S: Stringy>(found: Option<usize>) -> Result<usize> {
 
 #[inline]
 pub fn count<S: Stringy>(t: &Thread, this: S, sought: &[u8], bounds: [Bound; 2]) -> usize {
-    within(t, this, bounds, |haystack, _| search::count(haystack, StrLike::from_raw(sought))).unwrap_or(0)
+    within(t, this, bounds, |haystack, _| search::count(<S::Like<'_>>::from_raw(haystack.raw()), StrLike::from_raw(sought))).unwrap_or(0)
 }
 
 /// `startswith` and `endswith`
