@@ -7,7 +7,7 @@ mod item;
 
 use self::item::Format;
 use super::buffer::{self, Extent, View};
-use super::{bytes, generic_alias};
+use super::bytes;
 use crate::ops::native::prelude::*;
 
 const MAX_DIMENSIONS: usize = 64;
@@ -42,7 +42,7 @@ methods! { METHODS:
         new(t, object, flags.into())?.granting(flags.into())
     }
     class fn __class_getitem__(t, class: Gc<Type>, key: Value, /) -> Result<Value> {
-        generic_alias::new(t, class.into(), key).into_value(t)
+        ops::call(t, ops::import_from(t, "types", "GenericAlias")?, &[class.into(), key])
     }
 
     fn __repr__(t, this: Gc<View>) -> String {
@@ -191,7 +191,8 @@ enum Selected {
 
 impl View {
     fn shape(&self) -> Vec<i64> {
-        let whole = |inner: Gc<Tuple>| [self.extent.rows as i64].into_iter().chain(inner.iter().filter_map(Value::as_i64));
+        let whole =
+            |inner: Gc<Tuple>| [self.extent.rows as i64].into_iter().chain(inner.iter().filter_map(Value::as_i64));
         self.inner_shape.into_iter().flat_map(whole).collect()
     }
 
@@ -346,7 +347,8 @@ impl View {
         }
         let inner = shape.get(1..);
         let row_len = inner.and_then(size_of).map_or(format.size, |size| size as usize);
-        let (extent, inner_shape) = (Extent::flat(self.extent.offset, len, row_len), inner.map(|inner| integers(t, inner)));
+        let (extent, inner_shape) =
+            (Extent::flat(self.extent.offset, len, row_len), inner.map(|inner| integers(t, inner)));
         Ok(t.new(View { extent, inner_shape, format: name.to_exact(t), item_size: format.size, ..self.duplicate() }))
     }
 }
