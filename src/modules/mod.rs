@@ -4,6 +4,10 @@
 
 pub mod atexit;
 pub mod host;
+pub mod io;
+pub mod os_error;
+pub mod path;
+mod system;
 pub mod queue;
 pub mod signal;
 pub mod thread;
@@ -20,6 +24,7 @@ use crate::ops::native::ModuleDef;
 pub static ALL: &[&ModuleDef] = &[
     // One to a line, in order.
     &atexit::MODULE,
+    &io::MODULE,
     &queue::MODULE,
     &signal::MODULE,
     &thread::MODULE,

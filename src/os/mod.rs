@@ -1,5 +1,6 @@
 //! Safe wrappers over the operating system and the processor.
 
+pub mod descriptor;
 pub mod memory;
 pub mod signal;
 pub mod stack;

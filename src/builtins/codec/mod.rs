@@ -7,13 +7,14 @@ pub mod registry;
 
 use crate::ops::native::prelude::*;
 
-enum Shortcut {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shortcut {
     Utf8,
     Ascii,
     Latin1,
 }
 
-fn shortcut(encoding: &str) -> Option<Shortcut> {
+pub fn shortcut(encoding: &str) -> Option<Shortcut> {
     let spelled = |name: &str| {
         let letters = encoding.bytes().filter(|byte| !matches!(byte, b'-' | b'_'));
         letters.map(|byte| byte.to_ascii_lowercase()).eq(name.bytes())
