@@ -8,6 +8,14 @@ pub mod bytes;
 pub mod codec;
 pub mod generic_alias;
 pub mod string;
+pub mod class;
+pub mod codec;
+pub mod descriptor;
+pub mod frame;
+mod function;
+pub mod mapping_proxy;
+mod module;
+pub mod namespace;
 pub mod int;
 pub mod memoryview;
 pub mod complex;
@@ -24,6 +32,26 @@ use crate::object::{ClassDef, Member, classes};
 
 /// The members of the classes that `object` declares.
 static MEMBERS: &[(&ClassDef, &[&[Member]])] = &[
+    (&classes::OBJECT, &[class::OBJECT, class::PICKLING]),
+    (&classes::TYPE, &[class::TYPE, class::ATTRIBUTES, class::ANNOTATIONS]),
+    (&classes::SUPER, &[class::SUPER, descriptor::GET]),
+    (&classes::PROPERTY, &[descriptor::PROPERTY, descriptor::GET, descriptor::SET]),
+    (&classes::CLASS_METHOD, &[descriptor::CLASS_METHOD, descriptor::WRAPPER, descriptor::GET, class::INSTANCE_DICT]),
+    (&classes::STATIC_METHOD, &[descriptor::STATIC_METHOD, descriptor::WRAPPER, descriptor::GET, class::INSTANCE_DICT]),
+    (&classes::MEMBER_DESCRIPTOR, &[descriptor::SLOT, descriptor::GET, descriptor::SET]),
+    (&classes::GETSET_DESCRIPTOR, &[descriptor::ACCESSOR, descriptor::GET, descriptor::SET]),
+    (&classes::METHOD_DESCRIPTOR, function::UNBOUND),
+    (&classes::WRAPPER_DESCRIPTOR, function::UNBOUND),
+    (&classes::CLASS_METHOD_DESCRIPTOR, function::UNBOUND),
+    (&classes::BUILTIN_FUNCTION, &[function::BUILTIN, function::BOUND, function::BUILTIN_FUNCTION]),
+    (&classes::METHOD_WRAPPER, &[function::BUILTIN, function::BOUND, function::OF_CLASS]),
+    (&classes::FUNCTION, &[function::FUNCTION, descriptor::GET, class::INSTANCE_DICT]),
+    (&classes::METHOD, &[function::METHOD, descriptor::GET]),
+    (&classes::CELL, &[function::CELL]),
+    (&classes::CODE, &[function::CODE]),
+    (&classes::MODULE, &[module::MODULE]),
+    (&classes::FRAME, &[frame::FRAME]),
+    (&classes::TRACEBACK, &[frame::TRACEBACK]),
     (&classes::NONE, &[none::NONE]),
     (&classes::STR, &[string::STR, string::SHARED]),
     (&classes::BYTES, &[bytes::BYTES, bytes::BINARY, bytes::SHARED]),

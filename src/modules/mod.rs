@@ -2,7 +2,9 @@
 
 #![forbid(unsafe_code)]
 
+mod abc;
 pub mod atexit;
+mod types;
 pub mod host;
 pub mod io;
 pub mod os_error;
@@ -23,8 +25,10 @@ use crate::ops::native::ModuleDef;
 /// Every native module, by name.
 pub static ALL: &[&ModuleDef] = &[
     // One to a line, in order.
+    &abc::MODULE,
     &atexit::MODULE,
     &io::MODULE,
+    &types::MODULE,
     &queue::MODULE,
     &signal::MODULE,
     &thread::MODULE,
