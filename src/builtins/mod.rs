@@ -6,6 +6,10 @@ pub mod buffer;
 pub mod bytearray;
 pub mod bytes;
 pub mod codec;
+pub mod complex;
+mod exception;
+pub mod float;
+pub mod generator;
 pub mod generic_alias;
 pub mod string;
 pub mod class;
@@ -17,16 +21,18 @@ pub mod mapping_proxy;
 mod module;
 pub mod namespace;
 pub mod int;
+pub mod intrinsics;
 pub mod memoryview;
-pub mod complex;
-pub mod float;
+mod none;
 pub mod numeric;
 mod range;
-mod slice;
-mod none;
 pub mod record;
+mod slice;
+mod template;
 mod type_arguments;
+pub mod typing;
 pub mod union;
+mod weak;
 
 use crate::object::{ClassDef, Member, classes};
 
@@ -52,6 +58,25 @@ static MEMBERS: &[(&ClassDef, &[&[Member]])] = &[
     (&classes::MODULE, &[module::MODULE]),
     (&classes::FRAME, &[frame::FRAME]),
     (&classes::TRACEBACK, &[frame::TRACEBACK]),
+    (&classes::BASE_EXCEPTION, &[exception::BASE_EXCEPTION]),
+    (&crate::object::exceptions::AttributeError, &[exception::simple::ATTRIBUTE_ERROR]),
+    (&crate::object::exceptions::BaseExceptionGroup, &[exception::group::GROUP]),
+    (&crate::object::exceptions::ImportError, &[exception::simple::IMPORT_ERROR]),
+    (&crate::object::exceptions::KeyError, &[exception::simple::KEY_ERROR]),
+    (&crate::object::exceptions::NameError, &[exception::simple::NAME_ERROR]),
+    (&crate::object::exceptions::OSError, &[exception::os::OS_ERROR]),
+    (&crate::object::exceptions::StopIteration, &[exception::simple::STOP_ITERATION]),
+    (&crate::object::exceptions::SyntaxError, &[exception::syntax::SYNTAX_ERROR]),
+    (&crate::object::exceptions::SystemExit, &[exception::simple::SYSTEM_EXIT]),
+    (&crate::object::exceptions::UnicodeDecodeError, &[exception::unicode::DECODE_ERROR]),
+    (&crate::object::exceptions::UnicodeEncodeError, &[exception::unicode::ENCODE_ERROR]),
+    (&crate::object::exceptions::UnicodeTranslateError, &[exception::unicode::TRANSLATE_ERROR]),
+    (&classes::GENERATOR, &[generator::GENERATOR, generator::RESUMING, generator::COMMON]),
+    (&classes::COROUTINE, &[generator::COROUTINE, generator::RESUMING, generator::COMMON]),
+    (&classes::ASYNC_GENERATOR, &[generator::asynchronous::ASYNC_GENERATOR, generator::COMMON]),
+    (&classes::WEAK_REF, &[weak::REFERENCE]),
+    (&classes::WEAK_PROXY, &[weak::PROXY, weak::PROXY_OPERATORS]),
+    (&classes::WEAK_CALLABLE_PROXY, &[weak::PROXY, weak::PROXY_OPERATORS, weak::CALLABLE_PROXY]),
     (&classes::NONE, &[none::NONE]),
     (&classes::STR, &[string::STR, string::SHARED]),
     (&classes::BYTES, &[bytes::BYTES, bytes::BINARY, bytes::SHARED]),

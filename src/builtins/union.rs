@@ -2,6 +2,7 @@
 
 use super::generic_alias::GenericAlias;
 use super::type_arguments::{as_tuple, cached_parameters, substitute, write_joined, write_type};
+use super::typing::TypeAlias;
 use crate::ops::native::prelude::*;
 
 traced! {
@@ -25,6 +26,7 @@ fn is_operand(value: Value) -> bool {
     matches!(value.kind(), Kind::None | Kind::Type)
         || value.cast::<GenericAlias>().is_some()
         || value.cast::<Union>().is_some()
+        || value.cast::<TypeAlias>().is_some()
 }
 
 /// `lhs | rhs`, or `NotImplemented` unless both are types.

@@ -14,11 +14,21 @@ pub mod queue;
 pub mod signal;
 pub mod thread;
 mod array;
+pub mod atexit;
 mod cmath;
+mod contextvars;
 mod digest;
+mod gc;
+pub mod host;
 mod math;
 mod packing;
+pub mod queue;
 mod random;
+pub mod signal;
+pub mod thread;
+mod typing;
+mod warnings;
+mod weakref;
 
 use crate::ops::native::ModuleDef;
 
@@ -29,6 +39,11 @@ pub static ALL: &[&ModuleDef] = &[
     &atexit::MODULE,
     &io::MODULE,
     &types::MODULE,
+    &contextvars::MODULE,
+    &gc::MODULE,
+    &typing::MODULE,
+    &warnings::MODULE,
+    &weakref::MODULE,
     &queue::MODULE,
     &signal::MODULE,
     &thread::MODULE,

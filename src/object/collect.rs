@@ -162,6 +162,7 @@ fn collect(t: &Thread, stopped: &Stopped, depth: Depth, inspect: impl FnOnce(&Co
     }
     let dead = mortal.to_finalize.extract_if(.., |&mut cell| !marker.is_marked(cell));
     queue.extend(dead.map(|cell| Finalization::Delete(value_of(cell))));
+    t.finalizations.set(t.finalizations.get() + queue.len() - queued);
     queue.range(queued..).for_each(|pending| pending.trace(marker));
     collection.mark_reachable();
 

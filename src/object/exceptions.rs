@@ -37,7 +37,7 @@ exceptions! {
     MemoryError(Exception);
     NameError(Exception) ["name"];
     UnboundLocalError(NameError);
-    OSError(Exception) ["errno", "strerror", "filename", "filename2"];
+    OSError(Exception) ["errno", "strerror", "filename", "filename2", "characters_written"];
     BlockingIOError(OSError);
     ChildProcessError(OSError);
     ConnectionError(OSError);

@@ -40,7 +40,7 @@ pub struct Generator {
     pub name: Field<Gc<Str>>,
     pub qualified_name: Field<Gc<Str>>,
     frame: Field<Option<Gc<FrameObject>>>,
-    /// For `builtins`, which keeps an async generator's state here.
+    /// A coroutine's `cr_origin`, or the state that `builtins` keeps for an async generator.
     pub attachment: Field<Option<Value>>,
 }
 
@@ -80,7 +80,27 @@ impl Generator {
         // SAFETY: the class has this layout.
         let generator = unsafe { t.with_tail(class, body, code.register_count() * 8) };
         generator.save(frame.pc.get(), frame.registers, code.local_count());
+        if flavour == Flavour::Coroutine
+            && let Some(depth) = Generator::origin_depth().get(t).and_then(Value::as_small)
+        {
+            generator.record_origin(t, depth as usize);
+        }
         generator
+    }
+
+    /// How many of its callers a new coroutine records, if any.
+    pub fn origin_depth() -> &'static PerThread<Value> {
+        static DEPTH: PerThread<Value> = PerThread::new();
+        &DEPTH
+    }
+
+    #[cold]
+    fn record_origin(&self, t: &Thread, depth: usize) {
+        let callers = t.stack.frames().iter().rev().skip(1).take(depth).map(|frame| {
+            let line = Value::small(frame.code.note(frame.index()).span.line.into());
+            Tuple::new(t, &[frame.code.filename.into(), line, frame.code.name.into()]).into()
+        });
+        self.attachment.set(Some(Values::collect(t, callers).into_tuple().into()));
     }
 
     #[inline(always)]

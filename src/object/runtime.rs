@@ -69,6 +69,8 @@ pub struct Runtime {
     pub invalidations: Scalar<usize>,
     /// `gc.disable()` holds back finalizers and callbacks. Memory is collected regardless.
     pub finalizers_enabled: Scalar<bool>,
+    /// Counts the finalizers and callbacks that collections have found due.
+    pub finalizations: Scalar<usize>,
     pub watchers: Watchers,
     pub(super) roots: OnceLock<Roots>,
     pub(super) interner: Interner,
@@ -93,6 +95,7 @@ impl Runtime {
             hierarchy_epoch: Scalar::default(),
             invalidations: Scalar::default(),
             finalizers_enabled: true.into(),
+            finalizations: Scalar::default(),
             watchers: Watchers::default(),
             roots: OnceLock::new(),
             interner: Interner::default(),
