@@ -1,5 +1,6 @@
 //! `types.MappingProxyType`.
 
+use super::generic_alias;
 use crate::bytecode::{BinaryOp, CompareOp};
 use crate::ops::native::prelude::*;
 
@@ -19,6 +20,8 @@ pub fn new(t: &Thread, mapping: Value) -> Value {
 }
 
 methods! { METHODS:
+    class fn __class_getitem__(t, class: Value, key: Value, /) -> Result<Value> { generic_alias::new(t, class, key) }
+
     fn __new__(t, class: Gc<Type>, mapping: Value) -> Result<Value> {
         if matches!(mapping.kind(), Kind::List | Kind::Tuple) || !ops::has_special(t, mapping, name!(t, "__getitem__")) {
             raise!(TypeError, "mappingproxy() argument must be a mapping, not {}", mapping.type_name());

@@ -5,29 +5,29 @@
 pub mod buffer;
 pub mod bytearray;
 pub mod bytes;
-pub mod codec;
-pub mod complex;
-mod exception;
-pub mod float;
-pub mod generator;
-pub mod generic_alias;
-pub mod string;
 pub mod class;
 pub mod codec;
+pub mod codec;
+pub mod complex;
 pub mod descriptor;
+mod exception;
+pub mod float;
 pub mod frame;
 mod function;
-pub mod mapping_proxy;
-mod module;
-pub mod namespace;
+pub mod generator;
+pub mod generic_alias;
 pub mod int;
 pub mod intrinsics;
+pub mod mapping_proxy;
 pub mod memoryview;
+mod module;
+pub mod namespace;
 mod none;
 pub mod numeric;
 mod range;
 pub mod record;
 mod slice;
+pub mod string;
 mod template;
 mod type_arguments;
 pub mod typing;
@@ -39,7 +39,7 @@ use crate::object::{ClassDef, Member, classes};
 /// The members of the classes that `object` declares.
 static MEMBERS: &[(&ClassDef, &[&[Member]])] = &[
     (&classes::OBJECT, &[class::OBJECT, class::PICKLING]),
-    (&classes::TYPE, &[class::TYPE, class::ATTRIBUTES, class::ANNOTATIONS]),
+    (&classes::TYPE, &[class::TYPE, class::ATTRIBUTES, class::ANNOTATIONS, union::OPERATORS]),
     (&classes::SUPER, &[class::SUPER, descriptor::GET]),
     (&classes::PROPERTY, &[descriptor::PROPERTY, descriptor::GET, descriptor::SET]),
     (&classes::CLASS_METHOD, &[descriptor::CLASS_METHOD, descriptor::WRAPPER, descriptor::GET, class::INSTANCE_DICT]),

@@ -1,6 +1,6 @@
 //! `_types`: the builtin classes that have no name in `builtins`.
 
-use crate::builtins::{mapping_proxy, namespace};
+use crate::builtins::{generic_alias, mapping_proxy, namespace, union};
 use crate::ops::native::prelude::*;
 
 pub static MODULE: ModuleDef = ModuleDef {
@@ -34,6 +34,7 @@ static NAMED: &[(&str, &ClassDef)] = &[
     ("FrameType", &classes::FRAME),
     ("FunctionType", &classes::FUNCTION),
     ("GeneratorType", &classes::GENERATOR),
+    ("GenericAlias", &generic_alias::GENERIC_ALIAS),
     ("GetSetDescriptorType", &classes::GETSET_DESCRIPTOR),
     ("LambdaType", &classes::FUNCTION),
     ("MappingProxyType", &mapping_proxy::MAPPING_PROXY),
@@ -46,5 +47,6 @@ static NAMED: &[(&str, &ClassDef)] = &[
     ("NotImplementedType", &classes::NOT_IMPLEMENTED),
     ("SimpleNamespace", &namespace::SIMPLE_NAMESPACE),
     ("TracebackType", &classes::TRACEBACK),
+    ("UnionType", &union::UNION),
     ("WrapperDescriptorType", &classes::WRAPPER_DESCRIPTOR),
 ];

@@ -1,6 +1,7 @@
 //! `classmethod` and `staticmethod`.
 
 use super::is_abstract;
+use crate::builtins::generic_alias;
 use crate::ops::native::prelude::*;
 
 methods! { pub CLASS_METHOD:
@@ -18,6 +19,8 @@ methods! { pub STATIC_METHOD:
 }
 
 methods! { pub WRAPPER:
+    class fn __class_getitem__(t, class: Value, key: Value, /) -> Result<Value> { generic_alias::new(t, class, key) }
+
     fn __init__(t, this: Wrapper, function: Value, /) -> Result<()> {
         this.function.set(Some(function));
         for key in [name!(t, "__module__"), name!(t, "__name__"), name!(t, "__qualname__"), name!(t, "__doc__")] {
