@@ -199,7 +199,9 @@ methods! { pub FLOAT:
 
     fn __format__(t, this: Value, format_spec: Text, /) -> Result<Gc<Str>> {
         let float = f64::require(t, this)?;
-        numeric::format(t, this, format_spec, |spec, out, name, limits| Ok(spec.format_float(out, float, name, limits)?))
+        numeric::format(t, this, format_spec, |spec, out, name, limits| {
+            Ok(spec.format_float(out, float, name, limits)?)
+        })
     }
 
     class fn __getformat__(t, class: Value, typestr: &str, /) -> Result<&'static str> {

@@ -52,13 +52,8 @@ fn get_item(t: &Thread, range: Gc<Range>, key: Value) -> Result<Value> {
     if has_index(range, index) { nth(t, range, index) } else { raise!(IndexError, "range object index out of range") }
 }
 
-/// Whether only arithmetic can tell what the value equals.
-fn is_plain_int(value: Value) -> bool {
-    matches!(value.exact_kind(), Kind::Int | Kind::Bool)
-}
-
 fn find(t: &Thread, range: Gc<Range>, value: Value) -> Result<Option<Value>> {
-    if is_plain_int(value) {
+    if int::is_builtin(value) {
         let offset = ops::binary(t, Subtract, value, range.start)?;
         let index = ops::binary(t, FloorDivide, offset, range.step)?;
         return Ok((has_index(range, index) && ops::binary(t, Remainder, offset, range.step)? == ZERO).then_some(index));
@@ -74,7 +69,7 @@ fn find(t: &Thread, range: Gc<Range>, value: Value) -> Result<Option<Value>> {
 }
 
 fn count(t: &Thread, range: Gc<Range>, value: Value) -> Result<usize> {
-    if is_plain_int(value) {
+    if int::is_builtin(value) {
         return Ok(find(t, range, value)?.iter().len());
     }
     let mut count = 0;
@@ -151,7 +146,10 @@ methods! { pub RANGE:
     fn __hash__(t, this: Gc<Range>) -> Result<i64> { ops::hash_items(t, &key(this)) }
     fn __getitem__(t, this: Gc<Range>, key: Value, /) -> Result<Value> { get_item(t, this, key) }
     fn __contains__(t, this: Gc<Range>, key: Value, /) -> Result<bool> { Ok(find(t, this, key)?.is_some()) }
-    fn __reduce__(t, this: Gc<Range>) -> Result<Value> { (this.class(), (this.start, this.stop, this.step)).into_value(t) }
+
+    fn __reduce__(t, this: Gc<Range>) -> Result<Value> {
+        (this.class(), (this.start, this.stop, this.step)).into_value(t)
+    }
 
     get fn start(t, this: Gc<Range>) -> Value { this.start }
     get fn stop(t, this: Gc<Range>) -> Value { this.stop }
@@ -162,7 +160,7 @@ methods! { pub RANGE:
 
     /// The position of the value. Raises ValueError if it is not there.
     fn index(t, this: Gc<Range>, value: Value, /) -> Result<Value> {
-        let kind = if is_plain_int(value) { "range" } else { "sequence" };
+        let kind = if int::is_builtin(value) { "range" } else { "sequence" };
         find(t, this, value)?.ok_or_else(|| error!(ValueError, "{kind}.index(x): x not in {kind}"))
     }
 }

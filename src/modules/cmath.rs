@@ -3,8 +3,10 @@
 
 use std::f64::consts::{self, E, FRAC_PI_2, LN_2, LN_10};
 
+use super::math::{domain_error, is_close, out_of_range};
 use crate::builtins::complex::Parts;
 use crate::ops::native::prelude::*;
+use crate::os::math as system;
 
 pub static MODULE: ModuleDef = ModuleDef {
     name: "cmath",
@@ -19,16 +21,6 @@ const NAN: f64 = f64::NAN;
 const LARGE: f64 = f64::MAX / 4.0;
 /// `LARGE.ln()`
 const LARGE_EXPONENT: f64 = 1022.0 * LN_2;
-
-#[cold]
-fn outside_domain() -> Error {
-    error!(ValueError, "math domain error")
-}
-
-#[cold]
-fn out_of_range() -> Error {
-    error!(OverflowError, "math range error")
-}
 
 fn is_large(z: Parts) -> bool {
     z.re.abs() > LARGE || z.im.abs() > LARGE
@@ -66,7 +58,7 @@ fn sqrt(z: Parts) -> Parts {
 fn log(z: Parts) -> Result<Parts> {
     let (larger, smaller) = (z.re.abs().max(z.im.abs()), z.re.abs().min(z.im.abs()));
     let real = match z.re.hypot(z.im) {
-        0.0 => return Err(outside_domain()),
+        0.0 => return Err(domain_error()),
         _ if is_far(z) => (z.re / 2.0).hypot(z.im / 2.0).ln() + LN_2,
         _ if larger < f64::MIN_POSITIVE => libm::ldexp(larger, 53).hypot(libm::ldexp(smaller, 53)).ln() - 53.0 * LN_2,
         0.71..=1.73 => ((larger - 1.0) * (larger + 1.0) + smaller * smaller).ln_1p() / 2.0,
@@ -85,7 +77,7 @@ fn acos(z: Parts) -> Parts {
         return Parts::new(far_angle(z).abs(), far_logarithm(z).copysign(-z.im));
     }
     let (below, above) = (sqrt(Parts::new(1.0 - z.re, -z.im)), sqrt(Parts::new(1.0 + z.re, z.im)));
-    Parts::new(2.0 * below.re.atan2(above.re), libm::asinh(above.re * below.im - above.im * below.re))
+    Parts::new(2.0 * below.re.atan2(above.re), system::asinh(above.re * below.im - above.im * below.re))
 }
 
 fn acosh(z: Parts) -> Parts {
@@ -93,7 +85,7 @@ fn acosh(z: Parts) -> Parts {
         return Parts::new(far_logarithm(z), far_angle(z));
     }
     let (below, above) = (sqrt(Parts::new(z.re - 1.0, z.im)), sqrt(Parts::new(z.re + 1.0, z.im)));
-    Parts::new(libm::asinh(below.re * above.re + below.im * above.im), 2.0 * below.im.atan2(above.re))
+    Parts::new(system::asinh(below.re * above.re + below.im * above.im), 2.0 * below.im.atan2(above.re))
 }
 
 fn asinh(z: Parts) -> Parts {
@@ -101,7 +93,7 @@ fn asinh(z: Parts) -> Parts {
         return Parts::new(far_logarithm(z).copysign(z.re), if z.im == 0.0 { z.im } else { z.im.atan2(z.re.abs()) });
     }
     let (above, below) = (sqrt(Parts::new(1.0 + z.im, -z.re)), sqrt(Parts::new(1.0 - z.im, z.re)));
-    let real = libm::asinh(above.re * below.im - below.re * above.im);
+    let real = system::asinh(above.re * below.im - below.re * above.im);
     Parts::new(real, z.im.atan2(above.re * below.re - above.im * below.im))
 }
 
@@ -115,7 +107,7 @@ fn atanh(z: Parts) -> Result<Parts> {
             let half_radius = (x / 2.0).hypot(y / 2.0);
             Parts::new(x / 4.0 / half_radius / half_radius, FRAC_PI_2.copysign(y))
         }
-        _ if x == 1.0 && y == 0.0 => return Err(outside_domain()),
+        _ if x == 1.0 && y == 0.0 => return Err(domain_error()),
         _ if x == 1.0 && height < f64::MIN_POSITIVE.sqrt() => {
             let real = -(height.sqrt() / height.hypot(2.0).sqrt()).ln();
             Parts::new(real, (2f64.atan2(-height) / 2.0).copysign(y))
@@ -139,7 +131,7 @@ fn spiral(z: Parts, along: fn(f64) -> f64, across: fn(f64) -> f64) -> Result<Par
     }
     let sizes = Parts::new(along(x), across(x));
     if y.is_infinite() && !x.is_nan() && !(x.is_infinite() && sizes.is_zero()) {
-        return Err(outside_domain());
+        return Err(domain_error());
     }
     Ok(scale_direction(sizes, y))
 }
@@ -169,7 +161,7 @@ fn cosh(z: Parts) -> Result<Parts> {
 fn tanh(z: Parts) -> Result<Parts> {
     let Parts { re: x, im: y } = z;
     Ok(match () {
-        _ if x.is_finite() && y.is_infinite() => return Err(outside_domain()),
+        _ if x.is_finite() && y.is_infinite() => return Err(domain_error()),
         _ if x.is_infinite() && !y.is_finite() => Parts::new(x.signum(), 0.0),
         _ if x.is_nan() || y.is_nan() => z.map(|part| if part == 0.0 { part } else { NAN }),
         _ if x.abs() > LARGE_EXPONENT => Parts::new(x.signum(), 4.0 * y.sin() * y.cos() * (-2.0 * x.abs()).exp()),
@@ -232,7 +224,7 @@ functions! { FUNCTIONS:
     /// The logarithm of z to a base, which is e by default.
     fn log(t, z: Parts, base: Option<Value> = None, /) -> Result<Parts> {
         let Some(base) = base else { return log(z) };
-        log(z)?.divide(log(Parts::require(t, base)?)?).map_err(|_| outside_domain())
+        log(z)?.divide(log(Parts::require(t, base)?)?).map_err(|_| domain_error())
     }
 
     /// The distance from the origin, and the phase.
@@ -242,12 +234,15 @@ functions! { FUNCTIONS:
 
     /// The number at distance r from the origin whose phase is phi.
     fn rect(t, r: f64, phi: f64, /) -> Result<Parts> {
-        if phi.is_infinite() && r.abs() > 0.0 { Err(outside_domain()) } else { Ok(scale_direction(Parts::new(r, r), phi)) }
+        if phi.is_infinite() && r.abs() > 0.0 {
+            return Err(domain_error());
+        }
+        Ok(scale_direction(Parts::new(r, r), phi))
     }
 
     /// Whether a and b differ by no more than `rel_tol` of the larger, or else by no more than `abs_tol`.
     fn isclose(t, a: Parts, b: Parts, *, rel_tol: f64 = 1e-09, abs_tol: f64 = 0.0) -> Result<bool> {
         let sizes = (a.is_finite() && b.is_finite()).then(|| [a, b, a + -b].map(|z| z.re.hypot(z.im)));
-        Ok(super::math::is_close(sizes, rel_tol, abs_tol)? || a == b)
+        Ok(is_close(sizes, rel_tol, abs_tol)? || a == b)
     }
 }

@@ -132,6 +132,7 @@ impl Parts {
         power
     }
 
+    /// `None` if the angle is infinite.
     fn polar_power(self, exponent: Parts) -> Option<Parts> {
         let (radius, angle) = (self.re.hypot(self.im), self.im.atan2(self.re));
         let (mut length, mut phase) = (radius.powf(exponent.re), angle * exponent.re);

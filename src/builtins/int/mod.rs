@@ -31,6 +31,12 @@ pub fn set_max_str_digits(t: &Thread, digits: usize) {
     MAX_STR_DIGITS.set(t, Value::small(digits.min(i32::MAX as usize) as i64));
 }
 
+/// Whether it is an `int` or a `bool` that no subclass has given other operators.
+#[inline]
+pub fn is_builtin(value: Value) -> bool {
+    matches!(value.exact_kind(), Kind::Int | Kind::Bool)
+}
+
 /// An instance of `int` as a plain `int`.
 #[inline]
 pub fn exact(t: &Thread, int: Value) -> Value {
@@ -180,12 +186,16 @@ methods! { pub INT:
     }
 
     /// The int as `length` bytes, in two's complement if `signed`.
-    fn to_bytes(t, this: Value, length: i64 = 1, byteorder: &str = "big", *, signed: bool = false) -> Result<Gc<Bytes>> {
+    fn to_bytes(
+        t, this: Value, length: i64 = 1, byteorder: &str = "big", *, signed: bool = false
+    ) -> Result<Gc<Bytes>> {
         convert::to_bytes(t, this, length, byteorder, signed)
     }
 
     /// The int that the bytes stand for, in two's complement if `signed`.
-    class fn from_bytes(t, class: Gc<Type>, bytes: Value, byteorder: &str = "big", *, signed: bool = false) -> Result<Value> {
+    class fn from_bytes(
+        t, class: Gc<Type>, bytes: Value, byteorder: &str = "big", *, signed: bool = false
+    ) -> Result<Value> {
         numeric::convert_to(t, class, convert::from_bytes(t, bytes, byteorder, signed)?)
     }
 }

@@ -7,6 +7,7 @@ use element::{Element, TYPE_CODES};
 use items::{TypedArray, boundary};
 
 use crate::builtins::buffer::{self, View};
+use crate::builtins::generic_alias;
 use crate::builtins::numeric::{self, comparison_methods};
 use crate::bytecode::CompareOp;
 use crate::ops::SliceBounds;
@@ -170,7 +171,7 @@ methods! { METHODS:
 
     fn __getitem__(t, this: This, key: Subscript, /) -> Result<Value> {
         match key {
-            Subscript::Index(index) => this.get(t, index)?.ok_or_else(|| error!(IndexError, "array index out of range")),
+            Subscript::Index(at) => this.get(t, at)?.ok_or_else(|| error!(IndexError, "array index out of range")),
             Subscript::Slice(bounds) => Ok(t.new(this.slice(t, bounds)).into()),
         }
     }
@@ -228,7 +229,7 @@ methods! { METHODS:
     }
 
     class fn __class_getitem__(t, class: Value, key: Value, /) -> Result<Value> {
-        ops::call(t, ops::import_from(t, "types", "GenericAlias")?, &[class, key])
+        generic_alias::new(t, class, key)
     }
 
     get fn typecode(t, this: This) -> String { this.element.name().to_string() }
@@ -258,7 +259,9 @@ methods! { METHODS:
     }
 
     /// The position of the first item that equals v.
-    fn index(t, this: This, v: Value, start: Clamped = Clamped(0), stop: Clamped = Clamped(i64::MAX), /) -> Result<usize> {
+    fn index(
+        t, this: This, v: Value, start: Clamped = Clamped(0), stop: Clamped = Clamped(i64::MAX), /
+    ) -> Result<usize> {
         position_of(t, this, v, [start, stop].map(|bound| boundary(bound.0, this.len())), "index")
     }
 

@@ -68,13 +68,14 @@ macro_rules! digest_modules {
                     fn $name(
                         t, data: Option<Value> = None, *, usedforsecurity: bool = true, string: Option<Value> = None
                     ) -> Result<Gc<Hasher>> {
-                        let (name, engine) = (stringify!($name), Mutex::new(Box::<$engine>::default() as Box<dyn Engine>));
+                        let name = stringify!($name);
+                        let engine = Mutex::new(Box::<$engine>::default() as Box<dyn Engine>);
                         let hasher = Hasher { name, block_size: $block_size, digest_size: $digest_size, engine };
                         hasher.start(t, &$class, [data, string])
                     }
                 )+
             }
-            ModuleDef { name: $module_name, doc: "Digests for `hashlib`.", members: &[CONSTRUCTORS], ..ModuleDef::EMPTY }
+            ModuleDef { name: $module_name, doc: "Hash functions.", members: &[CONSTRUCTORS], ..ModuleDef::EMPTY }
         };
     )+};
 }

@@ -4,7 +4,7 @@ mod integer;
 mod real;
 mod sums;
 
-pub use real::is_close;
+pub use real::{domain_error, is_close, out_of_range};
 
 use crate::ops::native::ModuleDef;
 

@@ -4,6 +4,7 @@ use std::f64::consts;
 
 use crate::builtins::{int, numeric};
 use crate::ops::native::prelude::*;
+use crate::os::math as system;
 use crate::text::number::float_repr;
 
 const FINITE: &str = "a finite input";
@@ -17,7 +18,12 @@ fn outside_domain(expected: &str, given: f64) -> Error {
 }
 
 #[cold]
-fn out_of_range() -> Error {
+pub fn domain_error() -> Error {
+    error!(ValueError, "math domain error")
+}
+
+#[cold]
+pub fn out_of_range() -> Error {
     error!(OverflowError, "math range error")
 }
 
@@ -44,8 +50,8 @@ fn away_from_poles(x: f64, function: fn(f64) -> f64) -> Result<f64> {
 fn of_pair(x: f64, y: f64, function: impl FnOnce(f64, f64) -> f64) -> Result<f64> {
     match function(x, y) {
         result if result.is_finite() => Ok(result),
-        result if result.is_nan() && !x.is_nan() && !y.is_nan() => raise!(ValueError, "math domain error"),
-        _ if x.is_finite() && y.is_finite() && x == 0.0 => raise!(ValueError, "math domain error"),
+        result if result.is_nan() && !x.is_nan() && !y.is_nan() => Err(domain_error()),
+        _ if x.is_finite() && y.is_finite() && x == 0.0 => Err(domain_error()),
         _ if x.is_finite() && y.is_finite() => Err(out_of_range()),
         result => Ok(result),
     }
@@ -59,12 +65,13 @@ fn logarithm(t: &Thread, number: Value, function: impl Fn(f64) -> f64) -> Result
     } else if int::is_negative(number) || number.as_i64() == Some(0) {
         raise!(ValueError, "expected {POSITIVE}");
     }
-    let bits = int::bit_length(number);
-    if bits < f64::MAX_EXP as usize {
-        return ops::int_to_f64(number).map(function);
+    if let Ok(float) = ops::int_to_f64(number) {
+        return Ok(function(float));
     }
+    let bits = int::bit_length(number);
     let fraction = (int::to_big(number) >> (bits - 128)).to_f64().value() / 2f64.powi(128);
-    Ok(function(fraction) + function(2.0) * bits as f64)
+    let (fraction, carry) = libm::frexp(fraction);
+    Ok(function(fraction) + function(2.0) * (bits as f64 + f64::from(carry)))
 }
 
 /// `floor` or `ceil`
@@ -126,15 +133,15 @@ of_one_float! {
     /// The arc cosine, in radians.
     acos(x) = within(UNIT_RANGE, x, f64::acos);
     /// The inverse hyperbolic cosine.
-    acosh(x) = within("argument value not less than 1", x, |x| if x < 1.0 { f64::NAN } else { libm::acosh(x) });
+    acosh(x) = within("argument value not less than 1", x, |x| system::acosh(x));
     /// The arc sine, in radians.
     asin(x) = within(UNIT_RANGE, x, f64::asin);
     /// The inverse hyperbolic sine.
-    asinh(x) = Ok(libm::asinh(x));
+    asinh(x) = Ok(system::asinh(x));
     /// The arc tangent, in radians.
     atan(x) = Ok(x.atan());
     /// The inverse hyperbolic tangent.
-    atanh(x) = within("a number between -1 and 1", x, libm::atanh);
+    atanh(x) = within("a number between -1 and 1", x, |x| system::atanh(x));
     /// The cube root.
     cbrt(x) = Ok(x.cbrt());
     /// The cosine of an angle in radians.
@@ -144,9 +151,9 @@ of_one_float! {
     /// An angle in radians as degrees.
     degrees(x) = Ok(x * (180.0 / consts::PI));
     /// The error function.
-    erf(x) = Ok(libm::erf(x));
+    erf(x) = Ok(system::erf(x));
     /// The complementary error function.
-    erfc(x) = Ok(libm::erfc(x));
+    erfc(x) = Ok(system::erfc(x));
     /// e to the power of x.
     exp(x) = bounded(x, f64::exp);
     /// 2 to the power of x.
@@ -156,7 +163,7 @@ of_one_float! {
     /// The absolute value, as a float.
     fabs(x) = Ok(x.abs());
     /// The gamma function.
-    gamma(x) = if x == f64::NEG_INFINITY { Err(outside_domain(NOT_A_POLE, x)) } else { away_from_poles(x, libm::tgamma) };
+    gamma(x) = away_from_poles(x, libm::tgamma).and_then(|result| within(NOT_A_POLE, x, |_| result));
     /// The natural logarithm of the absolute value of the gamma function.
     lgamma(x) = away_from_poles(x, libm::lgamma);
     /// `log(1 + x)`, accurate for small x.

@@ -1,5 +1,6 @@
 //! Sums and products of many numbers, with the rounding errors of floats carried along.
 
+use crate::builtins::int;
 use crate::bytecode::BinaryOp;
 use crate::ops::native::prelude::*;
 
@@ -79,7 +80,7 @@ impl DotProduct {
     fn plus(self, lhs: Value, rhs: Value) -> Option<DotProduct> {
         lhs.as_unboxed_float().or(rhs.as_unboxed_float())?;
         let factor = |value: Value| {
-            ops::simple_f64(value).or_else(|| is_plain_int(value).then(|| ops::int_to_f64(value).ok())?)
+            ops::simple_f64(value).or_else(|| int::is_builtin(value).then(|| ops::int_to_f64(value).ok())?)
         };
         let (product, product_error) = two_product(factor(lhs)?, factor(rhs)?);
         let (high, high_error) = two_sum(self.0[0], product);
@@ -94,11 +95,7 @@ impl DotProduct {
     }
 }
 
-fn is_plain_int(value: Value) -> bool {
-    matches!(value.exact_kind(), Kind::Int | Kind::Bool)
-}
-
-/// Leading pairs of ints are exact anyway. The run of floats after them is rounded once, and the rest is as `+` and `*`.
+/// Leading pairs of ints are exact. The run of floats after them is rounded once, and the rest is as `+` and `*`.
 fn sum_of_products(t: &Thread, lhs: Value, rhs: Value) -> Result<Value> {
     let (mut lhs, mut rhs) = (ops::Items::new(t, lhs)?, ops::Items::new(t, rhs)?);
     let mut next_pair = || match (lhs.next(t)?, rhs.next(t)?) {
@@ -107,7 +104,7 @@ fn sum_of_products(t: &Thread, lhs: Value, rhs: Value) -> Result<Value> {
     };
     let add = |total, (lhs, rhs)| ops::binary(t, BinaryOp::Add, total, ops::binary(t, BinaryOp::Multiply, lhs, rhs)?);
     let (mut total, mut pair, mut floats) = (Value::small(0), next_pair()?, None::<DotProduct>);
-    while let Some(ints) = pair.filter(|&(lhs, rhs)| is_plain_int(lhs) && is_plain_int(rhs)) {
+    while let Some(ints) = pair.filter(|&(lhs, rhs)| int::is_builtin(lhs) && int::is_builtin(rhs)) {
         (total, pair) = (add(total, ints)?, next_pair()?);
     }
     while let Some(sum) = pair.and_then(|(lhs, rhs)| floats.unwrap_or_default().plus(lhs, rhs)) {
@@ -170,7 +167,10 @@ functions! { pub FUNCTIONS:
     /// `start` times all the items.
     fn prod(t, iterable: Value, /, *, start: Value = Value::small(1)) -> Result<Value> {
         let mut product = start;
-        ops::for_each(t, iterable, |factor| ops::binary(t, BinaryOp::Multiply, product, factor).map(|it| product = it))?;
+        ops::for_each(t, iterable, |factor| {
+            product = ops::binary(t, BinaryOp::Multiply, product, factor)?;
+            Ok(())
+        })?;
         Ok(product)
     }
 
