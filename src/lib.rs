@@ -2,7 +2,10 @@
 
 pub mod builtins;
 pub mod bytecode;
+#[cfg(feature = "cli")]
+pub mod command;
 pub mod compile;
+pub mod embed;
 pub mod heap;
 pub mod interp;
 pub mod library;

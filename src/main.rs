@@ -1,1 +1,5 @@
-fn main() {}
+//! The `ophion` command.
+
+fn main() -> std::process::ExitCode {
+    ophion::command::main()
+}

@@ -1,5 +1,7 @@
 //! What the embedder has granted a runtime. Native functions check it themselves; hiding imports would not hold.
 
+use std::ffi::OsString;
+
 use crate::ops::native::prelude::*;
 
 /// Something outside the runtime that Python code may use only if it is granted.
@@ -25,6 +27,7 @@ pub struct Host {
     /// Without one, the stream is the process's own.
     pub stdout: Option<Sink>,
     pub stderr: Option<Sink>,
+    pub settings: Settings,
 }
 
 impl Host {
@@ -43,5 +46,38 @@ impl Capability {
             raise!(PermissionError, "this runtime was not granted the {self:?} capability");
         }
         Ok(())
+    }
+}
+
+/// How Python is set up: what the command's options choose, and `sys` reports.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub arguments: Vec<OsString>,
+    /// The whole command line.
+    pub original_arguments: Vec<OsString>,
+    pub executable: OsString,
+    /// Searched for modules before the embedded library.
+    pub search_path: Vec<OsString>,
+    pub warning_options: Vec<String>,
+    pub implementation_options: Vec<String>,
+    pub optimize: u8,
+    pub bytes_warning: u8,
+    pub verbose: u8,
+    pub unbuffered: bool,
+    pub inspect: bool,
+    pub isolated: bool,
+    pub ignore_environment: bool,
+    pub no_site: bool,
+    pub no_user_site: bool,
+    pub safe_path: bool,
+    pub quiet: bool,
+    pub fixed_hashes: bool,
+}
+
+impl Settings {
+    /// The value of `-X name=value`, which is empty for a bare `-X name`.
+    pub fn implementation_option(&self, name: &str) -> Option<&str> {
+        let options = self.implementation_options.iter().map(|option| option.split_once('=').unwrap_or((option, "")));
+        options.rev().find_map(|(key, value)| (key == name).then_some(value))
     }
 }

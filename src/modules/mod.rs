@@ -10,6 +10,10 @@ pub mod io;
 pub mod os_error;
 pub mod path;
 mod system;
+pub mod builtins;
+pub mod host;
+pub mod import;
+pub mod sys;
 pub mod queue;
 pub mod signal;
 pub mod thread;
@@ -31,6 +35,9 @@ use crate::ops::native::ModuleDef;
 pub static ALL: &[&ModuleDef] = &[
     // One to a line, in order.
     &abc::MODULE,
+    &builtins::MODULE,
+    &import::MODULE,
+    &sys::MODULE,
     &atexit::MODULE,
     &io::MODULE,
     &types::MODULE,

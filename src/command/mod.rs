@@ -1,0 +1,54 @@
+//! The `ophion` command.
+
+mod options;
+mod program;
+
+use std::io::{self, Write};
+use std::process::{self, ExitCode};
+use std::thread;
+
+use crate::embed::boot;
+use crate::modules::host::{Capability, Host};
+use crate::object::{ThreadHandle, set_hash_seed};
+use options::{HELP, Invocation, Request, USAGE};
+
+/// Only the pages that get used cost anything.
+const STACK_SIZE: usize = 256 << 20;
+const USAGE_ERROR: u8 = 2;
+const OUTPUT_LOST: i32 = 120;
+
+/// Does what the process's arguments ask. If that is to run Python, it ends the process rather than return.
+pub fn main() -> ExitCode {
+    let answer = |text: String| if writeln!(io::stdout(), "{text}").is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    match options::parse() {
+        Ok(Request::Help) => answer(format!("{USAGE}\n\n{HELP}")),
+        Ok(Request::Version) => answer(format!("Python 3.14.0 (ophion {})", env!("CARGO_PKG_VERSION"))),
+        Ok(Request::Run(invocation)) => {
+            match thread::Builder::new().stack_size(STACK_SIZE).spawn(|| run(*invocation)) {
+                // It comes back only from a panic, which has been printed.
+                Ok(python) => drop(python.join()),
+                Err(error) => eprintln!("ophion: cannot start a thread: {error}"),
+            }
+            ExitCode::FAILURE
+        }
+        Err(error) => {
+            eprintln!("ophion: {error}\n{USAGE}\nTry 'ophion -h' for more information.");
+            ExitCode::from(USAGE_ERROR)
+        }
+    }
+}
+
+/// Exits from inside the runtime, so that nothing is freed and no daemon thread is waited for.
+fn run(Invocation { program, settings, config, hash_seed, max_str_digits }: Invocation) {
+    hash_seed.inspect(|&seed| set_hash_seed(seed.into()));
+    let capabilities = vec![Capability::Files, Capability::Network, Capability::Environment, Capability::Processes];
+    ThreadHandle::new(boot::new_runtime(config, Host { capabilities, settings, ..Host::default() })).inside(|t| {
+        max_str_digits.inspect(|&digits| crate::builtins::int::set_max_str_digits(t, digits as usize));
+        let status = program::run(t, &program);
+        let is_written = boot::shut_down(t);
+        if Host::of(t).settings.implementation_option("stats").is_some() {
+            eprint!("{}", crate::interp::stats::report(t));
+        }
+        process::exit(if is_written { status } else { OUTPUT_LOST })
+    })
+}

@@ -1,0 +1,3 @@
+//! Running Python inside a Rust program.
+
+pub mod boot;

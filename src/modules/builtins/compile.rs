@@ -1,0 +1,182 @@
+//! `compile`, and the step from source to a code object that `exec`, `eval` and the command share with it.
+
+use crate::bytecode::flags::FUTURE_ANNOTATIONS;
+use crate::compile::{self, CompileError, ErrorKind, Mode, Options};
+use crate::modules::host::Host;
+use crate::ops::native::prelude::*;
+
+const ONLY_AST: u32 = 0x400;
+const TOP_LEVEL_AWAIT: u32 = 0x2000;
+const ALLOW_INCOMPLETE_INPUT: u32 = 0x4000;
+/// Those, the flags of `__future__`, and the parser's flags that change nothing here.
+const KNOWN_FLAGS: u32 = 0x1fe_f610;
+
+functions! { pub FUNCTIONS:
+    /// Turn source or a syntax tree into code for exec() or eval(). The mode is 'exec', 'eval' or 'single'.
+    fn compile(
+        t, source: Value, filename: Value, mode: &str, flags: i32 = 0, dont_inherit: bool = false, optimize: i32 = -1,
+        *, _feature_version: i32 = -1
+    ) -> Result<Value> {
+        let (filename, flags) = (filename_of(t, filename)?, flags as u32);
+        compile_object(t, source, filename, options_for(t, mode, flags, dont_inherit, optimize)?, flags)
+    }
+}
+
+fn filename_of(t: &Thread, path: Value) -> Result<Gc<Str>> {
+    let filename = match path.cast::<Str>() {
+        Some(text) => text,
+        None => FromValue::require(t, ops::call(t, ops::import_from(t, "os", "fsdecode")?, &[path])?)?,
+    };
+    if filename.as_bytes().contains(&0) {
+        raise!(ValueError, "embedded null character");
+    }
+    Ok(filename)
+}
+
+/// The options of the runtime, with the future imports of the running code.
+pub(super) fn inherited_options(t: &Thread, mode: Mode) -> Options {
+    let future_annotations = t.stack.frames().last().is_some_and(|frame| frame.code.has(FUTURE_ANNOTATIONS));
+    Options { future_annotations, optimize: Host::of(t).settings.optimize, ..Options::new(mode) }
+}
+
+fn options_for(t: &Thread, mode: &str, flags: u32, dont_inherit: bool, optimize: i32) -> Result<Options> {
+    if flags & !KNOWN_FLAGS != 0 {
+        raise!(ValueError, "compile(): unrecognised flags");
+    } else if !(-1..=2).contains(&optimize) {
+        raise!(ValueError, "compile(): invalid optimize value");
+    }
+    let mode = match mode {
+        "exec" => Mode::Exec,
+        "eval" => Mode::Eval,
+        "single" => Mode::Single,
+        _ => raise!(ValueError, "compile() mode must be 'exec', 'eval' or 'single'"),
+    };
+    let inherited = inherited_options(t, mode);
+    Ok(Options {
+        mode,
+        optimize: optimize.try_into().unwrap_or(inherited.optimize),
+        future_annotations: flags & FUTURE_ANNOTATIONS != 0 || (inherited.future_annotations && !dont_inherit),
+        top_level_await: flags & TOP_LEVEL_AWAIT != 0,
+    })
+}
+
+fn compile_object(t: &Thread, source: Value, filename: Gc<Str>, options: Options, flags: u32) -> Result<Value> {
+    let wrong_type = || error!(TypeError, "compile() arg 1 must be a string, bytes or AST object");
+    let text = Source::of(t, source)?.ok_or_else(wrong_type)?.decode(t, filename)?;
+    let failed = |error: CompileError| {
+        if error.incomplete && flags & ALLOW_INCOMPLETE_INPUT != 0 {
+            located(t, &exceptions::_IncompleteInputError, "incomplete input", &error, filename)
+        } else {
+            syntax_error(t, &error, filename)
+        }
+    };
+    let _ = ONLY_AST;
+    to_code(t, t.outside(|| compile::compile(text, options)).map_err(failed)?, filename).map(Gc::value)
+}
+
+pub fn compile_source(t: &Thread, source: Source, filename: Gc<Str>, options: Options) -> Result<Gc<Code>> {
+    let text = source.decode(t, filename)?;
+    let compiled = t.outside(|| compile::compile(text, options));
+    to_code(t, compiled.map_err(|error| syntax_error(t, &error, filename))?, filename)
+}
+
+fn to_code(t: &Thread, compiled: compile::Compiled, filename: Gc<Str>) -> Result<Gc<Code>> {
+    for warning in compiled.warnings {
+        let (message, category) = (Str::new(t, &warning.message).into(), exceptions::SyntaxWarning.get(t).into());
+        let arguments = [message, category, filename.into(), Value::small(warning.line.into())];
+        match ops::call(t, ops::import_from(t, "_warnings", "warn_explicit")?, &arguments) {
+            Err(error) if error.is(&exceptions::SyntaxWarning) => {
+                return Err(error_in_line(t, &warning.message, filename, warning.line));
+            }
+            result => result?,
+        };
+    }
+    Ok(Code::new(t, compiled.unit, filename))
+}
+
+pub fn syntax_error(t: &Thread, error: &CompileError, filename: Gc<Str>) -> Error {
+    let class = match error.kind {
+        ErrorKind::Syntax => &exceptions::SyntaxError,
+        ErrorKind::Indentation => &exceptions::IndentationError,
+        ErrorKind::Tab => &exceptions::TabError,
+        ErrorKind::TooDeep => return error!(RecursionError, "{}", error.message),
+    };
+    located(t, class, &error.message, error, filename)
+}
+
+fn located(t: &Thread, class: &'static ClassDef, message: &str, at: &CompileError, filename: Gc<Str>) -> Error {
+    let [line, column, end_line, end_column] =
+        [at.line, at.column, at.end_line, at.end_column].map(|number| Value::small(number.into()));
+    let location = Tuple::new(t, &[filename.into(), line, column, Str::new(t, &at.text).into(), end_line, end_column]);
+    ops::instantiate_error(t, class, &[Str::new(t, message).into(), location.into()])
+}
+
+fn error_in_line(t: &Thread, message: &str, filename: Gc<Str>, line: u32) -> Error {
+    let location = Tuple::new(t, &[filename.into(), Value::small(line.into()), Value::small(0), Value::NONE]);
+    ops::instantiate_error(t, &exceptions::SyntaxError, &[Str::new(t, message).into(), location.into()])
+}
+
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    Text(&'a str),
+    /// UTF-8, unless one of the first two lines declares otherwise.
+    Encoded(&'a [u8]),
+}
+
+impl<'a> Source<'a> {
+    /// `None` for what is neither a string nor a buffer.
+    pub(super) fn of(t: &Thread, source: Value) -> Result<Option<Source<'a>>> {
+        if let Some(text) = source.cast() {
+            return Ok(Some(Source::Text(ops::utf8(t, text)?)));
+        }
+        let is_buffer = source.kind() != Kind::Bytes && ops::has_special(t, source, name!(t, "__buffer__"));
+        let bytes = if is_buffer { ops::call(t, t.class_of::<Bytes>().into(), &[source])? } else { source };
+        Ok(bytes.cast::<Bytes>().map(|bytes| Source::Encoded(bytes.as_slice())))
+    }
+
+    pub(super) fn without_indentation(self) -> Source<'a> {
+        let width = |bytes: &[u8]| bytes.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        match self {
+            Source::Text(text) => Source::Text(&text[width(text.as_bytes())..]),
+            Source::Encoded(bytes) => Source::Encoded(&bytes[width(bytes)..]),
+        }
+    }
+
+    fn decode(self, t: &Thread, filename: Gc<Str>) -> Result<&'a str> {
+        let bytes = match self {
+            Source::Text(text) => return Ok(text),
+            Source::Encoded(bytes) => bytes,
+        };
+        let after_mark = bytes.strip_prefix("\u{feff}".as_bytes());
+        let is_utf8 = |name: &str| format!("{}-", name.to_lowercase().replace('_', "-")).starts_with("utf-8-");
+        match declared_encoding(after_mark.unwrap_or(bytes)).filter(|name| !is_utf8(name)) {
+            None => str::from_utf8(bytes).map_err(|error| {
+                let (valid, byte) = (&bytes[..error.valid_up_to()], bytes[error.valid_up_to()]);
+                let line = memchr::memchr_iter(b'\n', valid).count() as u32 + 1;
+                let message = format!("Non-UTF-8 code starting with '\\x{byte:02x}' on line {line}, but no encoding declared");
+                error_in_line(t, &message, filename, line)
+            }),
+            Some(name) if after_mark.is_some() => {
+                Err(error_in_line(t, &format!("encoding problem: {name} with BOM"), filename, 0))
+            }
+            Some(name) => match ops::call_method(t, Bytes::new(t, bytes).into(), name!(t, "decode"), &[Str::new(t, name).into()]) {
+                Err(error) if error.is(&exceptions::LookupError) || error.is(&exceptions::ValueError) => {
+                    Err(error_in_line(t, &ops::str(t, error.value())?.to_string(), filename, 0))
+                }
+                decoded => FromValue::require(t, decoded?),
+            },
+        }
+    }
+}
+
+/// The name after `coding:` or `coding=` in a comment that opens the source (PEP 263).
+fn declared_encoding(source: &[u8]) -> Option<&str> {
+    let lines = source.split(|&byte| byte == b'\n').take(2).map(<[u8]>::trim_ascii_start);
+    lines.take_while(|line| matches!(line, [] | [b'#', ..])).find_map(|line| {
+        memchr::memmem::find_iter(line, "coding").find_map(|at| {
+            let [b':' | b'=', rest @ ..] = &line[at + "coding".len()..] else { return None };
+            let mut words = rest.trim_ascii_start().split(|byte| !byte.is_ascii_alphanumeric() && !b"-_.".contains(byte));
+            str::from_utf8(words.next()?).ok().filter(|name| !name.is_empty())
+        })
+    })
+}

@@ -1,0 +1,124 @@
+//! The functions of `sys` that read and set the state of the runtime and of its threads.
+
+use crate::builtins::int::{max_str_digits, set_max_str_digits};
+use crate::ops::native::prelude::*;
+
+static FINALIZING: PerRuntime<Value> = PerRuntime::new();
+static SWITCH_INTERVAL: PerRuntime<Value> = PerRuntime::new();
+
+pub fn begin_finalizing(t: &Thread) {
+    FINALIZING.set(t, Value::TRUE);
+}
+
+pub fn is_finalizing(t: &Thread) -> bool {
+    FINALIZING.get(t).is_some()
+}
+
+functions! { pub FUNCTIONS:
+    /// The exception being handled, or None.
+    fn exception(t) -> Option<Gc<Exception>> { t.stack.handled_exception() }
+
+    /// The class, the value and the traceback of the exception being handled, or three Nones.
+    fn exc_info(t) -> (Option<Gc<Type>>, Option<Gc<Exception>>, Option<Gc<Traceback>>) {
+        let handled = t.stack.handled_exception();
+        (handled.map(|it| it.class()), handled, handled.and_then(|it| it.traceback.get()))
+    }
+
+    /// Raise SystemExit(status).
+    fn exit(t, status: Value = Value::NONE, /) -> Result<()> {
+        let given = status.not_none();
+        let arguments = status.cast::<Tuple>().map_or(given.as_slice(), |several| several.items());
+        Err(ops::instantiate_error(t, &exceptions::SystemExit, arguments))
+    }
+
+    /// The frame that is so many calls out from the caller's.
+    fn _getframe(t, depth: i32 = 0, /) -> Result<Gc<FrameObject>> {
+        FrameObject::current(t, depth.max(0) as usize).ok_or_else(|| error!(ValueError, "call stack is not deep enough"))
+    }
+
+    /// The __module__ of the function that is so many calls out from the caller, or None.
+    fn _getframemodulename(t, depth: i32 = 0) -> Option<Value> {
+        t.stack.frames().iter().rev().nth(depth.max(0) as usize).map(|frame| frame.function.module.get())
+    }
+
+    /// How deep calls may nest.
+    fn getrecursionlimit(t) -> usize { t.recursion_limit.get() }
+
+    /// Set how deep calls may nest.
+    fn setrecursionlimit(t, limit: i32, /) -> Result<()> {
+        let depth = t.stack.depth();
+        if limit < 1 {
+            raise!(ValueError, "recursion limit must be greater or equal than 1");
+        } else if limit as usize <= depth {
+            raise!(RecursionError, "cannot set the recursion limit to {limit} at the recursion depth {depth}: the limit is too low");
+        }
+        t.recursion_limit.set(limit as usize);
+        t.stack.forget_depth_limit();
+        Ok(())
+    }
+
+    /// The most digits that an int may have as decimal text, or 0 for no limit.
+    fn get_int_max_str_digits(t) -> usize { max_str_digits(t) }
+
+    /// Set the most digits that an int may have as decimal text.
+    fn set_int_max_str_digits(t, maxdigits: i32) -> Result<()> {
+        if maxdigits != 0 && maxdigits < 640 {
+            raise!(ValueError, "maxdigits must be 0 or larger than 640");
+        }
+        set_max_str_digits(t, maxdigits as usize);
+        Ok(())
+    }
+
+    /// What setswitchinterval() was last given.
+    fn getswitchinterval(t) -> Value { SWITCH_INTERVAL.get(t).unwrap_or(Value::float(0.005)) }
+
+    /// Record an interval. It has no effect, since threads do not take turns.
+    fn setswitchinterval(t, interval: f64, /) -> Result<()> {
+        if interval <= 0.0 {
+            raise!(ValueError, "switch interval must be strictly positive");
+        }
+        SWITCH_INTERVAL.set(t, Value::float(interval));
+        Ok(())
+    }
+
+    /// The one shared string with that text.
+    fn intern(t, string: Gc<Str>, /) -> Result<Name> {
+        let exact = string.value().exact().ok_or_else(|| error!(TypeError, "can't intern subclass of string"))?;
+        Ok(t.intern(exact))
+    }
+
+    /// Whether the string is the one that intern() gives.
+    fn _is_interned(t, string: Gc<Str>, /) -> bool { Name::of(string).is_some() }
+
+    /// What the object's __sizeof__ gives. If it has none that works, default.
+    fn getsizeof(t, object: Value, default: Option<Value> = None) -> Result<Value> {
+        match (size_of_object(t, object), default) {
+            (Err(error), Some(default)) if error.is(&exceptions::TypeError) => Ok(default),
+            (size, _) => size.into_value(t),
+        }
+    }
+
+    /// Whether the runtime is shutting down.
+    fn is_finalizing(t) -> bool { self::is_finalizing(t) }
+
+    /// Empty this thread's cache of class attributes.
+    fn _clear_internal_caches(t) -> () { t.lookups.clear() }
+    /// Empty this thread's cache of class attributes.
+    fn _clear_type_cache(t) -> () { t.lookups.clear() }
+
+    /// Remove the __dict__ and __weakref__ descriptors of a class.
+    fn _clear_type_descriptors(t, class: Gc<Type>, /) -> Result<()> {
+        if !class.is_mutable() {
+            raise!(TypeError, "argument is immutable");
+        }
+        class.delete_own(t, name!(t, "__dict__"));
+        class.delete_own(t, name!(t, "__weakref__"));
+        Ok(())
+    }
+}
+
+fn size_of_object(t: &Thread, object: Value) -> Result<i64> {
+    let size = ops::call_special(t, object, name!(t, "__sizeof__"), &[])?;
+    let size = size.ok_or_else(|| error!(TypeError, "Type {} doesn't define __sizeof__", object.type_name()))?;
+    Some(ops::to_i64(t, size)?).filter(|&size| size >= 0).ok_or_else(|| error!(ValueError, "__sizeof__() should return >= 0"))
+}
