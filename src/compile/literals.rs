@@ -1,8 +1,8 @@
 //! The values of number and string literals.
 
 use dashu_int::UBig;
-use ruff_python_ast::{ExprStringLiteral, Int, Number, Stmt, StringLiteral};
-use ruff_text_size::TextRange;
+use ruff_python_ast::{ConversionFlag, InterpolatedElement, ExprStringLiteral, Int, Number, Stmt, StringLiteral};
+use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use super::Source;
 use crate::bytecode::Constant;
@@ -89,6 +89,17 @@ fn replaced_code_points(escaped: &str) -> impl Iterator<Item = u32> {
         }
     });
     points.filter(|point| matches!(point, 0xd800..=0xdfff | 0xfffd))
+}
+
+/// The expression of a replacement field as it was written, with any parentheses around it.
+pub fn field_text<'s>(source: &Source<'s>, element: &InterpolatedElement) -> &'s str {
+    let brace = TextSize::new(1);
+    let end = element.format_spec.as_ref().map_or(element.end(), |spec| spec.start()) - brace;
+    let mut text = source.slice(TextRange::new(element.start() + brace, end));
+    for (is_present, mark) in [(element.conversion != ConversionFlag::None, '!'), (element.debug_text.is_some(), '=')] {
+        text = text.rsplit_once(mark).filter(|_| is_present).map_or(text, |(before, _)| before);
+    }
+    text.trim_end()
 }
 
 pub fn docstring(body: &[Stmt]) -> Option<&ExprStringLiteral> {

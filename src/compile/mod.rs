@@ -14,6 +14,7 @@ mod source;
 mod symbols;
 #[cfg(test)]
 mod tests;
+pub mod tree;
 mod unparse;
 
 use std::sync::Arc;

@@ -13,6 +13,7 @@ mod system;
 pub mod builtins;
 pub mod host;
 pub mod import;
+mod opcode;
 pub mod sys;
 pub mod queue;
 pub mod signal;
@@ -37,6 +38,7 @@ pub static ALL: &[&ModuleDef] = &[
     &abc::MODULE,
     &builtins::MODULE,
     &import::MODULE,
+    &opcode::MODULE,
     &sys::MODULE,
     &atexit::MODULE,
     &io::MODULE,

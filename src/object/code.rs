@@ -153,7 +153,7 @@ impl Code {
     fn objects<'a>(&self, t: &Thread) -> &'a [Value] {
         let make = || {
             let body = self.unit.body();
-            let constants = body.constants.iter().map(|constant| self.object_for(t, constant));
+            let constants = body.constants.iter().map(|constant| Code::object_for(t, constant, self.filename));
             Values::collect(t, constants.chain(body.locals.iter().map(|local| Name::new(t, &*local.name).into())))
                 .into_tuple()
         };
@@ -170,8 +170,9 @@ impl Code {
         &self.objects(t)[self.unit.body().constants.len()..]
     }
 
-    fn object_for(&self, t: &Thread, constant: &Constant) -> Value {
-        let all = |constants: &[Constant]| Values::collect(t, constants.iter().map(|inner| self.object_for(t, inner)));
+    /// `filename` is for a constant that is code.
+    pub fn object_for(t: &Thread, constant: &Constant, filename: Gc<Str>) -> Value {
+        let all = |constants: &[Constant]| Values::collect(t, constants.iter().map(|inner| Code::object_for(t, inner, filename)));
         match constant {
             Constant::None => Value::NONE,
             Constant::Ellipsis => Value::ELLIPSIS,
@@ -200,7 +201,7 @@ impl Code {
                 let parts = all(&parts[..]);
                 t.new(Slice { start: parts[0], stop: parts[1], step: parts[2] }).into()
             }
-            Constant::Code(unit) => Code::new(t, unit.clone(), self.filename).into(),
+            Constant::Code(unit) => Code::new(t, unit.clone(), filename).into(),
         }
     }
 

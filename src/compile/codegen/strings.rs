@@ -1,7 +1,6 @@
 //! F-strings, t-strings and `%` formats.
 
 use ruff_python_ast::{self as ast, ConversionFlag, FStringPart, InterpolatedElement, InterpolatedStringElement};
-use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use super::displays::{CHUNK, has_star};
 use super::{Generator, Register};
@@ -52,19 +51,6 @@ impl Field<'_> {
             }
             ConversionFlag::None => Conversion::None,
         }
-    }
-
-    /// The expression as it was written, with any parentheses around it.
-    fn text<'s>(self, source: &Source<'s>) -> &'s str {
-        let (element, brace) = (self.element, TextSize::new(1));
-        let end = element.format_spec.as_ref().map_or(element.end(), |spec| spec.start()) - brace;
-        let mut text = source.slice(TextRange::new(element.start() + brace, end));
-        for (is_present, mark) in
-            [(element.conversion != ConversionFlag::None, '!'), (element.debug_text.is_some(), '=')]
-        {
-            text = text.rsplit_once(mark).filter(|_| is_present).map_or(text, |(before, _)| before);
-        }
-        text.trim_end()
     }
 }
 
@@ -168,7 +154,7 @@ impl<'a> Generator<'a> {
 
     fn push_interpolation(&mut self, field: Field<'a>) {
         let first = self.push(&field.element.expression);
-        self.push_constant(literals::text(field.text(self.source)));
+        self.push_constant(literals::text(literals::field_text(self.source, field.element)));
         self.push_constant(match field.conversion() {
             Conversion::None => Constant::None,
             Conversion::Str => literals::text("s"),

@@ -1,5 +1,6 @@
 //! `compile`, and the step from source to a code object that `exec`, `eval` and the command share with it.
 
+use super::tree;
 use crate::bytecode::flags::FUTURE_ANNOTATIONS;
 use crate::compile::{self, CompileError, ErrorKind, Mode, Options};
 use crate::modules::host::Host;
@@ -61,8 +62,13 @@ fn options_for(t: &Thread, mode: &str, flags: u32, dont_inherit: bool, optimize:
 }
 
 fn compile_object(t: &Thread, source: Value, filename: Gc<Str>, options: Options, flags: u32) -> Result<Value> {
-    let wrong_type = || error!(TypeError, "compile() arg 1 must be a string, bytes or AST object");
-    let text = Source::of(t, source)?.ok_or_else(wrong_type)?.decode(t, filename)?;
+    let Some(text) = Source::of(t, source)? else {
+        if !tree::is_node(t, source)? {
+            raise!(TypeError, "compile() arg 1 must be a string, bytes or AST object");
+        }
+        return if flags & ONLY_AST != 0 { Ok(source) } else { tree::compile(t, source, filename, options).map(Gc::value) };
+    };
+    let text = text.decode(t, filename)?;
     let failed = |error: CompileError| {
         if error.incomplete && flags & ALLOW_INCOMPLETE_INPUT != 0 {
             located(t, &exceptions::_IncompleteInputError, "incomplete input", &error, filename)
@@ -70,7 +76,9 @@ fn compile_object(t: &Thread, source: Value, filename: Gc<Str>, options: Options
             syntax_error(t, &error, filename)
         }
     };
-    let _ = ONLY_AST;
+    if flags & ONLY_AST != 0 {
+        return tree::build(t, &t.outside(|| compile::tree::flatten(text, options.mode)).map_err(failed)?, filename);
+    }
     to_code(t, t.outside(|| compile::compile(text, options)).map_err(failed)?, filename).map(Gc::value)
 }
 
@@ -94,7 +102,7 @@ fn to_code(t: &Thread, compiled: compile::Compiled, filename: Gc<Str>) -> Result
     Ok(Code::new(t, compiled.unit, filename))
 }
 
-pub fn syntax_error(t: &Thread, error: &CompileError, filename: Gc<Str>) -> Error {
+fn syntax_error(t: &Thread, error: &CompileError, filename: Gc<Str>) -> Error {
     let class = match error.kind {
         ErrorKind::Syntax => &exceptions::SyntaxError,
         ErrorKind::Indentation => &exceptions::IndentationError,

@@ -5,8 +5,9 @@ mod console;
 mod inspection;
 mod run;
 mod site;
+mod tree;
 
-pub use compile::{Source, compile_source, syntax_error};
+pub use compile::{Source, compile_source};
 pub use run::run_code;
 
 use super::import;

@@ -1,0 +1,31 @@
+//! `_opcode`: ophion's bytecode, for `dis` and `opcode`.
+
+use crate::bytecode::Opcode;
+use crate::ops::native::prelude::*;
+
+pub static MODULE: ModuleDef =
+    ModuleDef { name: "_opcode", doc: "Access to the bytecode.", members: &[FUNCTIONS], ..ModuleDef::EMPTY };
+
+functions! { FUNCTIONS:
+    /// A line of text for each instruction. If adaptive, each is in the form that it has specialized to.
+    fn listing(t, code: Gc<Code>, adaptive: bool, /) -> String {
+        code.unit.body().disassemble(|index| opcode_at(code, index, adaptive))
+    }
+
+    /// The opcode of each instruction.
+    fn opcodes(t, code: Gc<Code>, adaptive: bool, /) -> Vec<u8> {
+        (0..code.unit.body().instructions.len()).map(|index| opcode_at(code, index, adaptive) as u8).collect()
+    }
+
+    const fn names(t) -> Gc<List> {
+        Values::collect(t, Opcode::ALL.iter().map(|opcode| Str::new(t, &opcode.name()).into())).into_list()
+    }
+
+    // These promise CPython's own specialized instructions.
+    const fn ENABLE_SPECIALIZATION(t) -> bool { false }
+    const fn ENABLE_SPECIALIZATION_FT(t) -> bool { false }
+}
+
+fn opcode_at(code: Gc<Code>, index: usize, adaptive: bool) -> Opcode {
+    if adaptive { code.opcode_at(index) } else { code.unit.body().instructions[index].opcode() }
+}
