@@ -101,7 +101,7 @@ def install(may_read_files: bool) -> None:
         # Sources come first, since some packages ship an extension beside the module that it speeds up.
         sys.path_hooks.append(external.FileFinder.path_hook(sources, extensions))
 
-    for module in bootstrap, external, sys.modules[__name__]:
+    for module in bootstrap, external, sys.modules["marshal"], sys.modules[__name__]:
         spec = bootstrap.ModuleSpec(module.__name__, bootstrap.FrozenImporter, origin="frozen")
         bootstrap._init_module_attrs(spec, module)
     main = sys.modules.get("__main__")

@@ -40,6 +40,7 @@ fn start_once(t: &Thread) -> Result<Option<Gc<Module>>> {
 
 fn start(t: &Thread) -> Result<Gc<Module>> {
     let bootstrap = run_embedded(t, BOOTSTRAP, "importlib._bootstrap")?;
+    run_embedded(t, "marshal", "marshal")?;
     run_embedded(t, "_frozen_importlib_external", "importlib._bootstrap_external")?;
     let importer = run_embedded(t, "_library_importer", "_library_importer")?;
     ops::call_method(t, importer.into(), name!(t, "install"), &[Value::bool(Capability::Files.is_granted(t))])?;

@@ -1,0 +1,60 @@
+"""Turns a syntax tree into text that the compiler can read, with the way back to the tree's positions."""
+
+import ast
+from collections.abc import Callable, Iterator
+
+type Position = tuple[int, int, int, int]
+
+CONSTANT_TYPES = (type(None), type(...), bool, int, float, complex, str, bytes, tuple, frozenset)
+
+
+def write(tree: ast.AST, root: str) -> tuple[str, Callable[[int, int, int, int], Position]]:
+    """The text, and a function from a position in it to the position that the tree gives."""
+    if not isinstance(tree, getattr(ast, root)):
+        raise TypeError(f"expected {root} node, got {type(tree).__name__}")
+    check(tree)
+    if isinstance(tree, ast.Interactive) and len(tree.body) > 1:
+        text = "; ".join(map(ast.unparse, tree.body)) + "\n"
+    else:
+        text = ast.unparse(tree) + "\n"
+
+    exact: dict[Position, Position] = {}
+    by_line: dict[int, Position] = {}
+    for written, given in pairs(ast.parse(text, mode="eval" if root == "Expression" else "exec"), tree):
+        if "lineno" in written._attributes:
+            exact[position(written)] = position(given)
+            by_line.setdefault(position(written)[0], position(given))
+
+    def locate(line: int, column: int, end_line: int, end_column: int) -> Position:
+        if found := exact.get((line, column, end_line, end_column)):
+            return found
+        while line > 0 and line not in by_line:
+            line -= 1
+        return by_line.get(line, (1, 0, 1, 0))
+
+    return text, locate
+
+
+def check(tree: ast.AST) -> None:
+    for node in ast.walk(tree):
+        for field in node._fields + node._attributes:
+            if not hasattr(node, field):
+                owner = type(node) if field in node._fields else type(node).__mro__[-3]
+                raise TypeError(f'required field "{field}" missing from {owner.__name__}')
+        if isinstance(node, ast.Constant) and type(node.value) not in CONSTANT_TYPES:
+            raise TypeError(f"got an invalid type in Constant: {type(node.value).__name__}")
+
+
+def position(node: ast.AST) -> Position:
+    line, column, end_line, end_column = (getattr(node, name) for name in node._attributes)
+    return max(line, 0), max(column, 0), max(end_line or line, 0), max(end_column or column, 0)
+
+
+def pairs(written: ast.AST, given: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
+    """The nodes that correspond, outermost first."""
+    found = [(written, given)]
+    for one, other in found:
+        yield one, other
+        for children in zip(ast.iter_child_nodes(one), ast.iter_child_nodes(other)):
+            if isinstance(children[1], type(children[0])):
+                found.append(children)

@@ -1,0 +1,7 @@
+"""The names and numbers of ophion's instructions, which are not CPython's."""
+
+from _opcode import names as opname
+
+__all__ = ["opmap", "opname"]
+
+opmap: dict[str, int] = {name: number for number, name in enumerate(opname)}
