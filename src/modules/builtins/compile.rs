@@ -1,6 +1,8 @@
 //! `compile`, and the step from source to a code object that `exec`, `eval` and the command share with it.
 
 use super::tree;
+use crate::builtins::buffer::BytesLike;
+use crate::builtins::codec;
 use crate::bytecode::flags::FUTURE_ANNOTATIONS;
 use crate::compile::{self, CompileError, ErrorKind, Mode, Options};
 use crate::modules::host::Host;
@@ -137,9 +139,7 @@ impl<'a> Source<'a> {
         if let Some(text) = source.cast() {
             return Ok(Some(Source::Text(ops::utf8(t, text)?)));
         }
-        let is_buffer = source.kind() != Kind::Bytes && ops::has_special(t, source, name!(t, "__buffer__"));
-        let bytes = if is_buffer { ops::call(t, t.class_of::<Bytes>().into(), &[source])? } else { source };
-        Ok(bytes.cast::<Bytes>().map(|bytes| Source::Encoded(bytes.as_slice())))
+        Ok(BytesLike::of(t, source)?.map(|bytes| Source::Encoded(bytes.as_slice())))
     }
 
     pub(super) fn without_indentation(self) -> Source<'a> {
@@ -167,11 +167,11 @@ impl<'a> Source<'a> {
             Some(name) if after_mark.is_some() => {
                 Err(error_in_line(t, &format!("encoding problem: {name} with BOM"), filename, 0))
             }
-            Some(name) => match ops::call_method(t, Bytes::new(t, bytes).into(), name!(t, "decode"), &[Str::new(t, name).into()]) {
+            Some(name) => match codec::decode(t, bytes, name, "strict") {
                 Err(error) if error.is(&exceptions::LookupError) || error.is(&exceptions::ValueError) => {
                     Err(error_in_line(t, &ops::str(t, error.value())?.to_string(), filename, 0))
                 }
-                decoded => FromValue::require(t, decoded?),
+                decoded => ops::utf8(t, decoded?),
             },
         }
     }

@@ -1,6 +1,8 @@
 //! The builtin functions that ask something of one object.
 
 use super::run::current_locals;
+use crate::builtins::buffer::BytesLike;
+use crate::builtins::bytearray::ByteArray;
 use crate::ops::native::prelude::*;
 
 functions! { pub FUNCTIONS:
@@ -74,12 +76,10 @@ fn code_point_of(t: &Thread, character: Value) -> Result<u32> {
     let (len, first) = if let Some(string) = character.cast::<Str>() {
         (string.len(), string.text().code_points().next())
     } else {
-        let is_bytearray = || character.class(t).layout_chain().any(|class| class.native.is_some_and(|it| it.name == "bytearray"));
-        let copied = if is_bytearray() { ops::call(t, t.class_of::<Bytes>().into(), &[character])? } else { character };
-        let Some(bytes) = copied.cast().map(Gc::<Bytes>::as_slice) else {
+        if character.kind() != Kind::Bytes && character.cast::<ByteArray>().is_none() {
             raise!(TypeError, "ord() expected string of length 1, but {} found", character.type_name());
-        };
-        (bytes.len(), bytes.first().map(|&byte| byte.into()))
+        }
+        BytesLike::peek(t, character, |bytes| (bytes.len(), bytes.first().map(|&byte| byte.into())))?
     };
     first.filter(|_| len == 1).ok_or_else(|| error!(TypeError, "ord() expected a character, but string of length {len} found"))
 }

@@ -11,12 +11,14 @@ pub use compile::{Source, compile_source};
 pub use run::run_code;
 
 use super::import;
+use crate::builtins;
 use crate::ops::native::prelude::*;
 
 pub static MODULE: ModuleDef = ModuleDef {
     name: "builtins",
     doc: "The functions, classes and constants that need no import.",
     members: &[
+        builtins::numeric::NUMERIC_FUNCTIONS,
         import::FUNCTIONS,
         compile::FUNCTIONS,
         console::FUNCTIONS,
@@ -24,6 +26,8 @@ pub static MODULE: ModuleDef = ModuleDef {
         run::FUNCTIONS,
     ],
     classes: &[
+        &builtins::bytearray::BYTEARRAY,
+        &builtins::memoryview::MEMORYVIEW,
         &classes::BOOL,
         &classes::BYTES,
         &classes::CLASS_METHOD,

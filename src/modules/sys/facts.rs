@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::env::consts::{ARCH, OS};
 
-use super::namespace;
+use super::{namespace, submodule};
 use crate::builtins::int::max_str_digits;
 use crate::builtins::record::record;
 use crate::library;
@@ -93,10 +93,7 @@ functions! { pub CONSTANTS:
         Ok(HASH_INFO.make(t, values![t: 64, (1_i64 << 61) - 1, 314_159, 0, 1_000_003, "foldhash", 64, 64, 0]))
     }
 
-    const fn _jit(t) -> Result<Value> {
-        let jit = Module::new(t, "sys._jit")?;
-        JIT.execute(t, jit).map(|()| jit.into())
-    }
+    const fn _jit(t) -> Result<Value> { submodule(t, &JIT) }
 
     /// False: there is no global interpreter lock.
     fn _is_gil_enabled(t) -> bool { false }
@@ -110,7 +107,7 @@ functions! { pub CONSTANTS:
     fn is_remote_debug_enabled(t) -> bool { false }
 }
 
-static JIT: ModuleDef = ModuleDef { doc: "Whether Python code runs as machine code.", members: &[JIT_FUNCTIONS], ..ModuleDef::EMPTY };
+static JIT: ModuleDef = ModuleDef { name: "sys._jit", doc: "Whether Python code runs as machine code.", members: &[JIT_FUNCTIONS], ..ModuleDef::EMPTY };
 
 functions! { JIT_FUNCTIONS:
     fn is_available(t) -> bool { false }
@@ -141,7 +138,7 @@ fn describe_implementation(t: &Thread) -> Result<Value> {
         ("_multiarch", format!("{ARCH}-{OS}-gnu").into_value(t)?),
         ("supports_isolated_interpreters", Value::FALSE),
     ];
-    namespace(t, &attributes)
+    namespace(t, attributes)
 }
 
 fn flag_record(t: &Thread) -> Result<Value> {

@@ -1,6 +1,6 @@
 //! The hooks of `sys`, other than those for exceptions.
 
-use super::{require, write};
+use super::{namespace, require, submodule, write};
 use crate::modules::host::{Capability, Host};
 use crate::ops::native::prelude::*;
 
@@ -38,8 +38,37 @@ functions! { pub FUNCTIONS:
     fn _settraceallthreads(t, function: Value, /) -> Result<()> { refuse_tracing(function) }
     /// As setprofile().
     fn _setprofileallthreads(t, function: Value, /) -> Result<()> { refuse_tracing(function) }
+    const fn monitoring(t) -> Result<Value> { submodule(t, &MONITORING) }
     /// func(*args)
     fn call_tracing(t, func: Value, args: Gc<Tuple>, /) -> Result<Value> { ops::call(t, func, args.items()) }
+}
+
+/// Enough for `bdb`, and so `doctest`, to be imported.
+static MONITORING: ModuleDef = ModuleDef {
+    name: "sys.monitoring",
+    doc: "The names of the monitoring events. No tool can receive them.",
+    members: &[MONITORING_MEMBERS],
+    ..ModuleDef::EMPTY
+};
+
+const EVENTS: &str = "PY_START PY_RESUME PY_RETURN PY_YIELD CALL LINE INSTRUCTION JUMP BRANCH_LEFT BRANCH_RIGHT \
+    STOP_ITERATION RAISE EXCEPTION_HANDLED PY_UNWIND PY_THROW RERAISE C_RETURN C_RAISE BRANCH";
+
+functions! { MONITORING_MEMBERS:
+    const fn DEBUGGER_ID(t) -> i64 { 0 }
+    const fn COVERAGE_ID(t) -> i64 { 1 }
+    const fn PROFILER_ID(t) -> i64 { 2 }
+    const fn OPTIMIZER_ID(t) -> i64 { 5 }
+
+    const fn events(t) -> Result<Value> {
+        let bits = EVENTS.split(' ').zip(0..).map(|(name, bit)| (name, Value::small(1 << bit)));
+        namespace(t, bits.chain([("NO_EVENTS", Value::small(0))]))
+    }
+
+    /// None, since no tool can register.
+    fn get_tool(t, tool_id: i32, /) -> () {}
+    /// Raise NotImplementedError.
+    fn use_tool_id(t, tool_id: i32, name: Gc<Str>, /) -> Result<()> { refuse_tracing(name.into()) }
 }
 
 fn refuse_tracing(function: Value) -> Result<()> {

@@ -94,9 +94,14 @@ pub fn flush(t: &Thread, stream: Value) -> Result<()> {
     ops::call_method(t, stream, name!(t, "flush"), &[]).map(drop)
 }
 
+fn submodule(t: &Thread, def: &ModuleDef) -> Result<Value> {
+    let module = Module::new(t, def.name)?;
+    def.execute(t, module).map(|()| module.into())
+}
+
 /// `types.SimpleNamespace(**attributes)`
-fn namespace(t: &Thread, attributes: &[(&str, Value)]) -> Result<Value> {
+fn namespace(t: &Thread, attributes: impl IntoIterator<Item = (&'static str, Value)>) -> Result<Value> {
     let namespace = ops::call(t, crate::builtins::namespace::SIMPLE_NAMESPACE.get(t).into(), &[])?;
-    attributes.iter().try_for_each(|&(name, value)| ops::set_attr(t, namespace, Name::new(t, name), value))?;
+    attributes.into_iter().try_for_each(|(name, value)| ops::set_attr(t, namespace, Name::new(t, name), value))?;
     Ok(namespace)
 }
