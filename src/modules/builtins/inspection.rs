@@ -2,7 +2,6 @@
 
 use super::run::current_locals;
 use crate::builtins::buffer::BytesLike;
-use crate::builtins::bytearray::ByteArray;
 use crate::ops::native::prelude::*;
 
 functions! { pub FUNCTIONS:

@@ -18,6 +18,7 @@ pub static MODULE: ModuleDef = ModuleDef {
     name: "builtins",
     doc: "The functions, classes and constants that need no import.",
     members: &[
+        builtins::class::BUILD_CLASS,
         builtins::numeric::NUMERIC_FUNCTIONS,
         import::FUNCTIONS,
         compile::FUNCTIONS,

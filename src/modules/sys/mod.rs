@@ -19,6 +19,7 @@ pub static MODULE: ModuleDef = ModuleDef {
     name: "sys",
     doc: "The state and the settings of the runtime.",
     members: &[
+        crate::builtins::generator::SYS_FUNCTIONS,
         facts::CONSTANTS,
         hooks::FUNCTIONS,
         report::FUNCTIONS,
