@@ -21,7 +21,10 @@ const PATCHES: &[(&str, Edit)] = &[
     ("sysconfig/__init__.py", Replace("'RustPython'  # XXX: RUSTPYTHON; For site-packages", "'Python'")),
     ("unittest/__init__.py", Cut("\n\n\n# XXX: RUSTPYTHON", "return test_item\n\n")),
     // One module describes the build on every platform.
-    ("sysconfig/__init__.py", Replace("f'_sysconfigdata_{sys.abiflags}_{sys.platform}_{multiarch}'", "'_sysconfigdata'")),
+    (
+        "sysconfig/__init__.py",
+        Replace("f'_sysconfigdata_{sys.abiflags}_{sys.platform}_{multiarch}'", "'_sysconfigdata'"),
+    ),
     // Another thread may be looping over the list (python/cpython#79366).
     (
         "logging/__init__.py",

@@ -124,7 +124,10 @@ NameError: name 'totl' is not defined. Did you mean: 'total'?
 #[test]
 fn a_traceback_shows_the_source_of_the_embedded_library() {
     let outcome = run(&["-c", "import json; json.loads('{')"]);
-    assert!(outcome.err.contains("json.loads('{')") && outcome.err.contains("_default_decoder.decode(s)"), "{outcome:?}");
+    assert!(
+        outcome.err.contains("json.loads('{')") && outcome.err.contains("_default_decoder.decode(s)"),
+        "{outcome:?}"
+    );
 }
 
 #[test]
@@ -135,13 +138,15 @@ fn a_traceback_is_printed_without_the_traceback_module() {
 
 #[test]
 fn a_syntax_error_shows_the_file_the_line_and_a_caret() {
-    let expected = "  File \"HERE/bad.py\", line 2\n    return x\n    ^^^^^^^^\nSyntaxError: 'return' outside function\n";
+    let expected =
+        "  File \"HERE/bad.py\", line 2\n    return x\n    ^^^^^^^^\nSyntaxError: 'return' outside function\n";
     assert_eq!(Project::with(&[("bad.py", "x = 1\nreturn x\n")]).run(&["bad.py"]), fails(1, expected));
 }
 
 #[test]
 fn the_script_s_folder_and_pythonpath_shadow_the_library() {
-    let files = [("main.py", "import glob, shlex"), ("glob.py", "print('beside')"), ("extra/shlex.py", "print('extra')")];
+    let files =
+        [("main.py", "import glob, shlex"), ("glob.py", "print('beside')"), ("extra/shlex.py", "print('extra')")];
     let project = Project::with(&files).variable("PYTHONPATH", "extra");
     assert_eq!(project.run(&["main.py"]), prints("beside\nextra\n"));
     assert_eq!(project.run(&["-E", "main.py"]), prints("beside\n"));
@@ -177,7 +182,10 @@ fn options_reach_the_program() {
     assert_eq!(run(&["-X", "a=b", "-Xc", "-c", "import sys; print(sys._xoptions)"]), prints("{'a': 'b', 'c': True}\n"));
     assert_eq!(run(&["-u", "-c", "import os; print('kept'); os._exit(0)"]), prints("kept\n"));
     assert_eq!(run(&["-W", "error", "-c", "import warnings; warnings.warn('stop')"]).status, 1);
-    assert_eq!(run(&["-X", "nospecialize", "-X", "gcstress=5", "-c", "print(sum([i for i in range(99)]))"]), prints("4851\n"));
+    assert_eq!(
+        run(&["-X", "nospecialize", "-X", "gcstress=5", "-c", "print(sum([i for i in range(99)]))"]),
+        prints("4851\n")
+    );
 }
 
 #[test]

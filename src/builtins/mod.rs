@@ -7,7 +7,6 @@ pub mod bytearray;
 pub mod bytes;
 pub mod class;
 pub mod codec;
-pub mod codec;
 pub mod complex;
 pub mod descriptor;
 mod exception;

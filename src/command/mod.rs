@@ -19,7 +19,8 @@ const OUTPUT_LOST: i32 = 120;
 
 /// Does what the process's arguments ask. If that is to run Python, it ends the process rather than return.
 pub fn main() -> ExitCode {
-    let answer = |text: String| if writeln!(io::stdout(), "{text}").is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    let answer =
+        |text: String| if writeln!(io::stdout(), "{text}").is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
     match options::parse() {
         Ok(Request::Help) => answer(format!("{USAGE}\n\n{HELP}")),
         Ok(Request::Version) => answer(format!("Python 3.14.0 (ophion {})", env!("CARGO_PKG_VERSION"))),

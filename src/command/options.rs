@@ -123,7 +123,9 @@ fn complete(program: Program, mut settings: Settings) -> Result<Invocation> {
     let folders = variable("PYTHONPATH");
     settings.search_path.extend(folders.iter().flat_map(env::split_paths).map(|folder| absolute(&folder).into()));
 
-    let number = |name: &str, text: &str| text.parse::<u32>().map_err(|_| format!("{name} must be a number from 0 to {}, not '{text}'", u32::MAX));
+    let number = |name: &str, text: &str| {
+        text.parse::<u32>().map_err(|_| format!("{name} must be a number from 0 to {}, not '{text}'", u32::MAX))
+    };
     let hash_seed = variable("PYTHONHASHSEED").filter(|seed| seed != "random");
     let hash_seed = hash_seed.map(|seed| number("PYTHONHASHSEED", &seed.to_string_lossy())).transpose()?;
     settings.fixed_hashes = hash_seed == Some(0);

@@ -65,7 +65,8 @@ fn add_environment(t: &Thread, root: &Path) -> Result<()> {
 
 fn execute(t: &Thread, program: &Program, main: Gc<Dict>) -> Result<()> {
     let run_module = |name: Gc<Str>, sets_argv: bool| {
-        ops::call(t, ops::import_from(t, "runpy", "_run_module_as_main")?, &[name.into(), Value::bool(sets_argv)]).map(drop)
+        ops::call(t, ops::import_from(t, "runpy", "_run_module_as_main")?, &[name.into(), Value::bool(sets_argv)])
+            .map(drop)
     };
     match program {
         Program::Module(name) => run_module(sys::os_text(t, name), true),
@@ -83,7 +84,8 @@ fn execute(t: &Thread, program: &Program, main: Gc<Dict>) -> Result<()> {
                 if !error.is(&exceptions::SystemExit) {
                     // Without this, the traceback merely lacks its source lines.
                     let arguments = [code.into(), sys::os_text(t, source).into(), filename.into()];
-                    let _ = ops::import_from(t, "linecache", "_register_code").and_then(|it| ops::call(t, it, &arguments));
+                    let _ =
+                        ops::import_from(t, "linecache", "_register_code").and_then(|it| ops::call(t, it, &arguments));
                 }
             })
         }

@@ -1,7 +1,7 @@
 //! The values of number and string literals.
 
 use dashu_int::UBig;
-use ruff_python_ast::{ConversionFlag, InterpolatedElement, ExprStringLiteral, Int, Number, Stmt, StringLiteral};
+use ruff_python_ast::{ConversionFlag, ExprStringLiteral, Int, InterpolatedElement, Number, Stmt, StringLiteral};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use super::Source;

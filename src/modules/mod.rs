@@ -17,7 +17,6 @@ mod math;
 mod opcode;
 pub mod os_error;
 mod packing;
-mod random;
 pub mod path;
 pub mod queue;
 mod random;

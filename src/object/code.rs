@@ -172,7 +172,9 @@ impl Code {
 
     /// `filename` is for a constant that is code.
     pub fn object_for(t: &Thread, constant: &Constant, filename: Gc<Str>) -> Value {
-        let all = |constants: &[Constant]| Values::collect(t, constants.iter().map(|inner| Code::object_for(t, inner, filename)));
+        let all = |constants: &[Constant]| {
+            Values::collect(t, constants.iter().map(|inner| Code::object_for(t, inner, filename)))
+        };
         match constant {
             Constant::None => Value::NONE,
             Constant::Ellipsis => Value::ELLIPSIS,

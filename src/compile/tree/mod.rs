@@ -25,7 +25,11 @@ pub enum Step {
     /// The one instance of an operator's or a context's class.
     Shared(&'static str),
     List(usize),
-    Node { class: &'static str, field_count: usize, span: Option<Span> },
+    Node {
+        class: &'static str,
+        field_count: usize,
+        span: Option<Span>,
+    },
 }
 
 pub fn flatten(text: &str, mode: Mode) -> Result<Vec<Step>, CompileError> {

@@ -34,27 +34,64 @@ fn statement(out: &mut Writer, statement: &Stmt) {
     let choose = |is_second: bool, classes: [&'static str; 2]| classes[usize::from(is_second)];
     match statement {
         Stmt::FunctionDef(it) => {
-            let (class, at) = (choose(it.is_async, ["FunctionDef", "AsyncFunctionDef"]), undecorated(out, at, &it.decorator_list));
+            let (class, at) =
+                (choose(it.is_async, ["FunctionDef", "AsyncFunctionDef"]), undecorated(out, at, &it.decorator_list));
             let (decorators, generics) = (each(&it.decorator_list), type_parameters(it.type_params.as_deref()));
-            node!(out, class, at, it.name, it.parameters, each(&it.body), decorators, it.returns.as_deref(), ABSENT, generics)
+            node!(
+                out,
+                class,
+                at,
+                it.name,
+                it.parameters,
+                each(&it.body),
+                decorators,
+                it.returns.as_deref(),
+                ABSENT,
+                generics
+            )
         }
         Stmt::ClassDef(it) => {
             let at = undecorated(out, at, &it.decorator_list);
             let (decorators, generics) = (each(&it.decorator_list), type_parameters(it.type_params.as_deref()));
-            node!(out, "ClassDef", at, it.name, each(it.bases()), each(it.keywords()), each(&it.body), decorators, generics)
+            node!(
+                out,
+                "ClassDef",
+                at,
+                it.name,
+                each(it.bases()),
+                each(it.keywords()),
+                each(&it.body),
+                decorators,
+                generics
+            )
         }
         Stmt::Return(it) => node!(out, "Return", at, it.value.as_deref()),
         Stmt::Delete(it) => node!(out, "Delete", at, each(&it.targets)),
-        Stmt::TypeAlias(it) => node!(out, "TypeAlias", at, it.name, type_parameters(it.type_params.as_deref()), it.value),
+        Stmt::TypeAlias(it) => {
+            node!(out, "TypeAlias", at, it.name, type_parameters(it.type_params.as_deref()), it.value)
+        }
         Stmt::Assign(it) => node!(out, "Assign", at, each(&it.targets), it.value, ABSENT),
         Stmt::AugAssign(it) => node!(out, "AugAssign", at, it.target, it.op, it.value),
-        Stmt::AnnAssign(it) => node!(out, "AnnAssign", at, it.target, it.annotation, it.value.as_deref(), i64::from(it.simple)),
+        Stmt::AnnAssign(it) => {
+            node!(out, "AnnAssign", at, it.target, it.annotation, it.value.as_deref(), i64::from(it.simple))
+        }
         Stmt::For(it) => {
-            node!(out, choose(it.is_async, ["For", "AsyncFor"]), at, it.target, it.iter, each(&it.body), each(&it.orelse), ABSENT)
+            node!(
+                out,
+                choose(it.is_async, ["For", "AsyncFor"]),
+                at,
+                it.target,
+                it.iter,
+                each(&it.body),
+                each(&it.orelse),
+                ABSENT
+            )
         }
         Stmt::While(it) => node!(out, "While", at, it.test, each(&it.body), each(&it.orelse)),
         Stmt::If(it) => branch(out, at, &it.test, &it.body, &it.elif_else_clauses),
-        Stmt::With(it) => node!(out, choose(it.is_async, ["With", "AsyncWith"]), at, each(&it.items), each(&it.body), ABSENT),
+        Stmt::With(it) => {
+            node!(out, choose(it.is_async, ["With", "AsyncWith"]), at, each(&it.items), each(&it.body), ABSENT)
+        }
         Stmt::Match(it) => node!(out, "Match", at, it.subject, each(&it.cases)),
         Stmt::Raise(it) => node!(out, "Raise", at, it.exc.as_deref(), it.cause.as_deref()),
         Stmt::Try(it) => {
@@ -102,10 +139,17 @@ fn pattern(out: &mut Writer, pattern: &Pattern) {
     match pattern {
         Pattern::MatchValue(it) => node!(out, "MatchValue", at, it.value),
         Pattern::MatchSingleton(it) => {
-            node!(out, "MatchSingleton", at, (it.value != Singleton::None).then(|| Constant::Bool(it.value == Singleton::True)))
+            node!(
+                out,
+                "MatchSingleton",
+                at,
+                (it.value != Singleton::None).then(|| Constant::Bool(it.value == Singleton::True))
+            )
         }
         Pattern::MatchSequence(it) => node!(out, "MatchSequence", at, each(&it.patterns)),
-        Pattern::MatchMapping(it) => node!(out, "MatchMapping", at, each(&it.keys), each(&it.patterns), it.rest.as_ref()),
+        Pattern::MatchMapping(it) => {
+            node!(out, "MatchMapping", at, each(&it.keys), each(&it.patterns), it.rest.as_ref())
+        }
         Pattern::MatchClass(it) => {
             let keywords = it.arguments.keywords.iter();
             let (names, patterns) = (keywords.clone().map(|it| &it.attr), keywords.map(|it| &it.pattern));

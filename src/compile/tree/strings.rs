@@ -50,7 +50,11 @@ impl Parts {
         for element in elements {
             match element {
                 InterpolatedStringElement::Literal(text) => {
-                    literals::append_text(self.text_at(text.range), &text.value, (!is_raw).then(|| out.source.slice(text)));
+                    literals::append_text(
+                        self.text_at(text.range),
+                        &text.value,
+                        (!is_raw).then(|| out.source.slice(text)),
+                    );
                 }
                 InterpolatedStringElement::Interpolation(field) => self.field(out, field, is_raw),
             }
@@ -73,7 +77,15 @@ impl Parts {
             })
         });
         if self.is_template {
-            node!(out, "Interpolation", field.range, field.expression, literals::field_text(&out.source, field), conversion, spec);
+            node!(
+                out,
+                "Interpolation",
+                field.range,
+                field.expression,
+                literals::field_text(&out.source, field),
+                conversion,
+                spec
+            );
         } else {
             node!(out, "FormattedValue", field.range, field.expression, conversion, spec);
         }

@@ -68,7 +68,11 @@ fn compile_object(t: &Thread, source: Value, filename: Gc<Str>, options: Options
         if !tree::is_node(t, source)? {
             raise!(TypeError, "compile() arg 1 must be a string, bytes or AST object");
         }
-        return if flags & ONLY_AST != 0 { Ok(source) } else { tree::compile(t, source, filename, options).map(Gc::value) };
+        return if flags & ONLY_AST != 0 {
+            Ok(source)
+        } else {
+            tree::compile(t, source, filename, options).map(Gc::value)
+        };
     };
     let text = text.decode(t, filename)?;
     let failed = |error: CompileError| {
@@ -161,7 +165,8 @@ impl<'a> Source<'a> {
             None => str::from_utf8(bytes).map_err(|error| {
                 let (valid, byte) = (&bytes[..error.valid_up_to()], bytes[error.valid_up_to()]);
                 let line = memchr::memchr_iter(b'\n', valid).count() as u32 + 1;
-                let message = format!("Non-UTF-8 code starting with '\\x{byte:02x}' on line {line}, but no encoding declared");
+                let message =
+                    format!("Non-UTF-8 code starting with '\\x{byte:02x}' on line {line}, but no encoding declared");
                 error_in_line(t, &message, filename, line)
             }),
             Some(name) if after_mark.is_some() => {
@@ -183,7 +188,8 @@ fn declared_encoding(source: &[u8]) -> Option<&str> {
     lines.take_while(|line| matches!(line, [] | [b'#', ..])).find_map(|line| {
         memchr::memmem::find_iter(line, "coding").find_map(|at| {
             let [b':' | b'=', rest @ ..] = &line[at + "coding".len()..] else { return None };
-            let mut words = rest.trim_ascii_start().split(|byte| !byte.is_ascii_alphanumeric() && !b"-_.".contains(byte));
+            let mut words =
+                rest.trim_ascii_start().split(|byte| !byte.is_ascii_alphanumeric() && !b"-_.".contains(byte));
             str::from_utf8(words.next()?).ok().filter(|name| !name.is_empty())
         })
     })

@@ -48,7 +48,8 @@ fn print_to(t: &Thread, file: Value, values: &[Value], sep: Gc<Str>, end: Gc<Str
 
 fn read_line(t: &Thread, prompt: Option<Value>) -> Result<Value> {
     let stream = |name| sys::get(t, name).ok_or_else(|| error!(RuntimeError, "lost sys.{name}"));
-    let (input, output, errors) = (stream(name!(t, "stdin"))?, stream(name!(t, "stdout"))?, stream(name!(t, "stderr"))?);
+    let (input, output, errors) =
+        (stream(name!(t, "stdin"))?, stream(name!(t, "stdout"))?, stream(name!(t, "stderr"))?);
     // A stream that cannot be flushed does not stop the reading.
     let _ = sys::flush(t, errors);
     if let Some(prompt) = prompt {

@@ -80,5 +80,7 @@ fn code_point_of(t: &Thread, character: Value) -> Result<u32> {
         }
         BytesLike::peek(t, character, |bytes| (bytes.len(), bytes.first().map(|&byte| byte.into())))?
     };
-    first.filter(|_| len == 1).ok_or_else(|| error!(TypeError, "ord() expected a character, but string of length {len} found"))
+    first
+        .filter(|_| len == 1)
+        .ok_or_else(|| error!(TypeError, "ord() expected a character, but string of length {len} found"))
 }

@@ -11,7 +11,8 @@ use crate::modules::host::Host;
 use crate::modules::{ALL, import};
 use crate::ops::native::prelude::*;
 
-pub const COPYRIGHT: &str = "Copyright (c) the ophion authors.\nIts library: Copyright (c) 2001 Python Software Foundation.";
+pub const COPYRIGHT: &str =
+    "Copyright (c) the ophion authors.\nIts library: Copyright (c) 2001 Python Software Foundation.";
 /// `platform` parses this, and expects CPython's shape.
 pub const VERSION: &str = concat!("3.14.0 free-threading build (ophion-", env!("CARGO_PKG_VERSION"), ") [Rust]");
 const LANGUAGE_VERSION: [i64; 3] = [3, 14, 0];
@@ -107,7 +108,12 @@ functions! { pub CONSTANTS:
     fn is_remote_debug_enabled(t) -> bool { false }
 }
 
-static JIT: ModuleDef = ModuleDef { name: "sys._jit", doc: "Whether Python code runs as machine code.", members: &[JIT_FUNCTIONS], ..ModuleDef::EMPTY };
+static JIT: ModuleDef = ModuleDef {
+    name: "sys._jit",
+    doc: "Whether Python code runs as machine code.",
+    members: &[JIT_FUNCTIONS],
+    ..ModuleDef::EMPTY
+};
 
 functions! { JIT_FUNCTIONS:
     fn is_available(t) -> bool { false }

@@ -40,7 +40,8 @@ fn init(t: &Thread, module: Gc<Module>) -> Result<()> {
     let warning_options = Values::collect(t, settings.warning_options.iter().map(|it| Str::new(t, it).into()));
     let implementation_options = Dict::new(t);
     for option in &settings.implementation_options {
-        let (key, value) = option.split_once('=').map_or((&**option, Value::TRUE), |(key, value)| (key, Str::new(t, value).into()));
+        let (key, value) =
+            option.split_once('=').map_or((&**option, Value::TRUE), |(key, value)| (key, Str::new(t, value).into()));
         implementation_options.set_str(t, key, value)?;
     }
     let variables: [(&str, Value); _] = [

@@ -54,7 +54,9 @@ fn triple(exception: Gc<Exception>) -> [Value; 3] {
 /// Passes an error that reached the top of the program to `sys.excepthook`. Fails only with the hook's `SystemExit`.
 pub fn print_uncaught(t: &Thread, error: Error) -> Result<()> {
     let [class, value, traceback] = triple(error.0);
-    for (name, part) in [("last_exc", value), ("last_type", class), ("last_value", value), ("last_traceback", traceback)] {
+    for (name, part) in
+        [("last_exc", value), ("last_type", class), ("last_value", value), ("last_traceback", traceback)]
+    {
         t.sys().set_str(t, name, part)?;
     }
     match get(t, name!(t, "excepthook")).map(|hook| ops::call(t, hook, &[class, value, traceback])) {
@@ -122,6 +124,8 @@ pub fn complain(t: &Thread, text: &str) {
     let write_all = |stderr| write(t, stderr, Str::new(t, text)).and_then(|()| flush(t, stderr));
     if get(t, name!(t, "stderr")).is_none_or(|stderr| write_all(stderr).is_err()) {
         let sink = &crate::modules::host::Host::of(t).stderr;
-        t.outside(|| sink.as_ref().map_or_else(|| drop(std::io::stderr().write_all(text.as_bytes())), |sink| sink(text)));
+        t.outside(|| {
+            sink.as_ref().map_or_else(|| drop(std::io::stderr().write_all(text.as_bytes())), |sink| sink(text))
+        });
     }
 }

@@ -120,5 +120,7 @@ functions! { pub FUNCTIONS:
 fn size_of_object(t: &Thread, object: Value) -> Result<i64> {
     let size = ops::call_special(t, object, name!(t, "__sizeof__"), &[])?;
     let size = size.ok_or_else(|| error!(TypeError, "Type {} doesn't define __sizeof__", object.type_name()))?;
-    Some(ops::to_i64(t, size)?).filter(|&size| size >= 0).ok_or_else(|| error!(ValueError, "__sizeof__() should return >= 0"))
+    Some(ops::to_i64(t, size)?)
+        .filter(|&size| size >= 0)
+        .ok_or_else(|| error!(ValueError, "__sizeof__() should return >= 0"))
 }
