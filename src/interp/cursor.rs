@@ -59,11 +59,6 @@ impl<'t> Cursor<'t> {
         unsafe { &*self.pc }
     }
 
-    #[inline(always)]
-    pub fn registers(self) -> Registers {
-        self.registers
-    }
-
     /// A fast path calls this before anything that allocates, calls or raises.
     #[inline(always)]
     pub fn save(self) {
