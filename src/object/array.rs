@@ -123,6 +123,12 @@ impl<'t> Values<'t> {
         Values { t, array: Array::of(t, values.len(), values.iter().map(|value| value.bits())) }
     }
 
+    /// The first `len` of `values`, which must reach no safepoint.
+    #[inline]
+    pub fn from_exact(t: &'t Thread, len: usize, values: impl Iterator<Item = Value>) -> Values<'t> {
+        Values { t, array: Array::of(t, len, values.take(len).map(Value::bits)) }
+    }
+
     /// `values` may reach safepoints.
     #[inline]
     pub fn collect(t: &'t Thread, values: impl IntoIterator<Item = Value>) -> Values<'t> {

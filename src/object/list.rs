@@ -51,6 +51,11 @@ impl List {
         self.len() == 0
     }
 
+    /// How many items fit before it has to grow.
+    pub fn capacity(&self) -> usize {
+        self.storage.get().cells().len()
+    }
+
     #[inline(always)]
     pub fn get(&self, index: usize) -> Option<Value> {
         self.storage.get().filled().get(index).map(item)

@@ -31,7 +31,7 @@ traced! {
 #[derive(Clone, Copy)]
 pub struct Hashed {
     pub key: Value,
-    hash: u64,
+    pub(super) hash: u64,
 }
 
 impl Hashed {
@@ -96,6 +96,11 @@ impl Set {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// The bytes of its table, for `__sizeof__`.
+    pub fn table_size(&self) -> usize {
+        size_of_val(pairs(self.table.get()))
     }
 
     /// The first member from `position` on, and the position after it.
@@ -253,20 +258,26 @@ impl Gc<Set> {
         self.rebuild(t, source.table.get(), if len * 5 >= (MIN_PAIRS - 1) * 3 { len * 2 } else { 0 });
     }
 
+    /// Makes room for `incoming` more members.
+    pub fn reserve(self, t: &Thread, incoming: usize) {
+        let _locked = self.lock(t);
+        if (self.fill.get() + incoming) * 5 >= (pairs(self.table.get()).len().max(MIN_PAIRS) - 1) * 3 {
+            self.rebuild(t, self.table.get(), (self.len() + incoming) * 2);
+        }
+    }
+
     /// Adds the members that `source` has at one instant.
     pub fn update(self, t: &Thread, source: Gc<Set>) -> Result<()> {
         let snapshot = Set::new(t);
         snapshot.assign(t, source);
         {
             let _locked = self.lock(t);
-            let (table, incoming) = (self.table.get(), snapshot.len());
             if self.fill.get() == 0 {
-                self.publish(snapshot.table.get(), incoming, incoming);
+                self.publish(snapshot.table.get(), snapshot.len(), snapshot.len());
                 return Ok(());
-            } else if (self.fill.get() + incoming) * 5 >= (pairs(table).len() - 1) * 3 {
-                self.rebuild(t, table, (self.len() + incoming) * 2);
             }
         }
+        self.reserve(t, snapshot.len());
         snapshot.iter().try_for_each(|member| self.add_hashed(t, member).map(drop))
     }
 }

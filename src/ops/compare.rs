@@ -110,6 +110,20 @@ pub fn compare_bool(t: &Thread, operator: CompareOp, lhs: Value, rhs: Value) -> 
         .map_or_else(|| is_true(t, compare(t, operator, lhs, rhs)?), |order| Ok(operator.holds(order)))
 }
 
+/// `bool(lhs < rhs)`, as sorts and heaps ask it. Tuples of numbers and strings, their usual keys, take no call.
+#[inline]
+pub fn less(t: &Thread, lhs: Value, rhs: Value) -> Result<bool> {
+    if let (Some(lhs), Some(rhs)) = (lhs.exact::<Tuple>(), rhs.exact::<Tuple>()) {
+        let mut orders = lhs.iter().zip(rhs.iter()).map(|(left, right)| simple_order(left, right).flatten());
+        match orders.find(|&order| order != Some(Ordering::Equal)) {
+            Some(Some(order)) => return Ok(order.is_lt()),
+            None => return Ok(lhs.len() < rhs.len()),
+            Some(None) => {}
+        }
+    }
+    compare_bool(t, CompareOp::Lt, lhs, rhs)
+}
+
 /// `lhs <operator> rhs`
 pub fn compare(t: &Thread, operator: CompareOp, lhs: Value, rhs: Value) -> Result<Value> {
     if let Some(order) = simple_order(lhs, rhs) {

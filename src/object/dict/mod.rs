@@ -1,6 +1,7 @@
 //! Dicts: read without a lock, and written under it. No lock is held while a key's `__eq__` runs: a writer finds the key
 //! first, then locks and checks that its finding still holds.
 
+mod hashed;
 mod split;
 mod table;
 
@@ -109,7 +110,11 @@ impl Dict {
 
     #[inline]
     pub fn get(&self, t: &Thread, key: Value) -> Result<Option<Value>> {
-        let hash = hash_key(t, key)?;
+        self.get_hashed(t, Hashed::for_dict(t, key)?)
+    }
+
+    #[inline]
+    pub fn get_hashed(&self, t: &Thread, Hashed { key, hash }: Hashed) -> Result<Option<Value>> {
         if self.is_split() {
             return self.get_from_split(t, key, hash);
         }

@@ -91,6 +91,11 @@ impl Table {
         }
     }
 
+    /// Its bytes, for `__sizeof__`.
+    pub fn size(&self) -> usize {
+        Gc::<Table>::END + size_of_val(self.view().entries) + size_of_val(self.view().index)
+    }
+
     /// The position and the entry of `key`.
     #[inline(always)]
     pub fn find<'a>(&self, key: Value, hash: u64) -> std::result::Result<Option<(usize, &'a Entry)>, NeedsPython> {
