@@ -24,7 +24,13 @@ pub mod namespace;
 mod none;
 pub mod numeric;
 mod range;
+pub mod container;
+pub mod dict;
+pub mod iteration;
+pub mod list;
 pub mod record;
+pub mod set;
+mod tuple;
 mod slice;
 pub mod string;
 mod template;
@@ -85,6 +91,11 @@ static MEMBERS: &[(&ClassDef, &[&[Member]])] = &[
     (&classes::COMPLEX, &[complex::COMPLEX, complex::OPERATORS, complex::COMPARISONS]),
     (&classes::RANGE, &[range::RANGE, range::COMPARISONS]),
     (&classes::SLICE, &[slice::SLICE, slice::COMPARISONS]),
+    (&classes::LIST, &[list::LIST, list::ORDER, container::GENERIC]),
+    (&classes::TUPLE, &[tuple::TUPLE, tuple::ORDER, container::GENERIC]),
+    (&classes::DICT, &[dict::DICT, container::GENERIC]),
+    (&classes::SET, &[set::SET, set::ANY_SET, set::ORDER, container::GENERIC]),
+    (&classes::FROZEN_SET, &[set::FROZEN_SET, set::ANY_SET, set::ORDER, container::GENERIC]),
     (&classes::ELLIPSIS, &[none::ELLIPSIS]),
     (&classes::NOT_IMPLEMENTED, &[none::NOT_IMPLEMENTED]),
 ];

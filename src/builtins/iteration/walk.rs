@@ -1,0 +1,130 @@
+//! The iterators that walk a sequence by index: those of lists and tuples, and `reversed`.
+
+use crate::builtins::container::refuse_keywords;
+use crate::object::exceptions::{IndexError, StopIteration};
+use crate::ops::native::prelude::*;
+
+traced! {
+    /// Threads that share one may repeat or skip an item.
+    pub struct Walk {
+        /// `None` once it has ended.
+        sequence: Field<Option<Value>>,
+        index: Scalar<i64>,
+    }
+}
+
+class! {
+    pub static LIST_ITERATOR = "list_iterator" for Walk, members [OVER_LIST, FORWARD];
+    pub static TUPLE_ITERATOR = "tuple_iterator", like Walk, members [OVER_TUPLE, FORWARD];
+    pub static LIST_REVERSE_ITERATOR = "list_reverseiterator", like Walk, members [BACK_OVER_LIST, BACKWARD];
+    /// An iterator over the items of a sequence, from the last to the first.
+    pub static REVERSED = "reversed", like Walk, members [BACK_OVER_ANY, BACKWARD], flags [BASE];
+}
+
+impl Walk {
+    #[inline]
+    pub fn new(t: &Thread, class: &'static ClassDef, sequence: Value, index: i64) -> Gc<Walk> {
+        t.new_of(class, Walk::at(sequence, index))
+    }
+
+    #[inline]
+    fn at(sequence: Value, index: i64) -> Walk {
+        Walk { sequence: Field::new(Some(sequence)), index: index.into() }
+    }
+
+    #[inline(always)]
+    fn step(&self, stride: i64, item_at: impl FnOnce(Value, usize) -> Option<Value>) -> Option<Value> {
+        let index = self.index.get();
+        let item = item_at(self.sequence.get()?, index as usize);
+        match item {
+            Some(_) => self.index.set(index + stride),
+            None => self.sequence.set(None),
+        }
+        item
+    }
+}
+
+impl Gc<Walk> {
+    /// The length of the sequence, unless the walk has ended. Only `reversed` asks the object itself.
+    fn len(self, t: &Thread) -> Result<Option<i64>> {
+        let Some(sequence) = self.sequence.get() else { return Ok(None) };
+        let own = sequence.cast::<List>().map(|list| list.len()).or_else(|| Some(sequence.cast::<Tuple>()?.len()));
+        let own = own.filter(|_| !self.class().derives_from(&REVERSED));
+        Ok(Some(own.map_or_else(|| ops::len(t, sequence), Ok)? as i64))
+    }
+
+    fn reduce(self, t: &Thread, maker: Value) -> Result<Value> {
+        let is_of_list = [&LIST_ITERATOR, &LIST_REVERSE_ITERATOR].iter().any(|def| self.class().derives_from(def));
+        match self.sequence.get() {
+            Some(sequence) => (maker, (sequence,), self.index.get()).into_value(t),
+            None if is_of_list => (maker, (List::new(t),)).into_value(t),
+            None => (maker, (Tuple::empty(t),)).into_value(t),
+        }
+    }
+}
+
+methods! { OVER_LIST:
+    next fn __next__(t, this: Gc<Walk>) -> Result<Option<Value>> { Ok(this.step(1, |list, at| list.cast::<List>()?.get(at))) }
+}
+
+methods! { OVER_TUPLE:
+    next fn __next__(t, this: Gc<Walk>) -> Result<Option<Value>> {
+        Ok(this.step(1, |tuple, at| tuple.cast::<Tuple>()?.items().get(at).copied()))
+    }
+}
+
+methods! { BACK_OVER_LIST:
+    next fn __next__(t, this: Gc<Walk>) -> Result<Option<Value>> { Ok(this.step(-1, |list, at| list.cast::<List>()?.get(at))) }
+    fn __reduce__(t, this: Gc<Walk>) -> Result<Value> { this.reduce(t, ops::import_from(t, "builtins", "reversed")?) }
+}
+
+methods! { BACK_OVER_ANY:
+    fn __new__(t, class: Gc<Type>, sequence: Value, /, **keywords) -> Result<Value> {
+        refuse_keywords(t, class, "reversed", keywords)?;
+        match sequence.class(t).lookup(t, name!(t, "__reversed__")) {
+            Some(method) if !method.is_none() => ops::call_bound(t, method, sequence, Arguments::default()),
+            None if ops::has_special(t, sequence, name!(t, "__getitem__")) => {
+                t.new_as(class, Walk::at(sequence, ops::len(t, sequence)? as i64 - 1)).map(Gc::value)
+            }
+            _ => raise!(TypeError, "'{}' object is not reversible", sequence.type_name()),
+        }
+    }
+
+    next fn __next__(t, this: Gc<Walk>) -> Result<Option<Value>> {
+        let mut failure = None;
+        let item = this.step(-1, |sequence, at| {
+            let index = Value::int(t, i64::try_from(at).ok()?);
+            ops::get_item(t, sequence, index).map_err(|error| failure = Some(error)).ok()
+        });
+        failure.filter(|error| !error.is(&IndexError) && !error.is(&StopIteration)).map_or(Ok(item), Err)
+    }
+
+    fn __reduce__(t, this: Gc<Walk>) -> Result<Value> { this.reduce(t, this.class().into()) }
+}
+
+methods! { FORWARD:
+    fn __length_hint__(t, this: Gc<Walk>) -> Result<i64> {
+        let index = this.index.get();
+        Ok(this.len(t)?.filter(|_| index >= 0).map_or(0, |len| (len - index).max(0)))
+    }
+
+    fn __reduce__(t, this: Gc<Walk>) -> Result<Value> { this.reduce(t, ops::import_from(t, "builtins", "iter")?) }
+
+    fn __setstate__(t, this: Gc<Walk>, index: i64, /) -> Result<()> {
+        let lowest = if this.class().derives_from(&LIST_ITERATOR) { -1 } else { 0 };
+        this.len(t)?.inspect(|&len| this.index.set(index.clamp(lowest, len)));
+        Ok(())
+    }
+}
+
+methods! { BACKWARD:
+    fn __length_hint__(t, this: Gc<Walk>) -> Result<i64> {
+        let count = this.index.get() + 1;
+        Ok(this.len(t)?.filter(|&len| count <= len).map_or(0, |_| count))
+    }
+
+    fn __setstate__(t, this: Gc<Walk>, index: i64, /) -> Result<()> {
+        this.len(t)?.inspect(|&len| this.index.set(index.clamp(-1, len - 1)));
+        Ok(())
+    }
+}
