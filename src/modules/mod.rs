@@ -10,7 +10,9 @@ mod cmath;
 mod contextvars;
 mod digest;
 mod gc;
+pub mod collections;
 pub mod host;
+mod itertools;
 pub mod import;
 pub mod io;
 mod math;
@@ -40,6 +42,8 @@ pub static ALL: &[&ModuleDef] = &[
     &opcode::MODULE,
     &sys::MODULE,
     &atexit::MODULE,
+    &collections::MODULE,
+    &itertools::MODULE,
     &io::MODULE,
     &types::MODULE,
     &contextvars::MODULE,
