@@ -19,6 +19,7 @@ pub static MODULE: ModuleDef = ModuleDef {
     doc: "The functions, classes and constants that need no import.",
     members: &[
         builtins::class::BUILD_CLASS,
+        builtins::iteration::ITERATION_FUNCTIONS,
         builtins::numeric::NUMERIC_FUNCTIONS,
         import::FUNCTIONS,
         compile::FUNCTIONS,
@@ -28,6 +29,11 @@ pub static MODULE: ModuleDef = ModuleDef {
     ],
     classes: &[
         &builtins::bytearray::BYTEARRAY,
+        &builtins::iteration::ENUMERATE,
+        &builtins::iteration::FILTER,
+        &builtins::iteration::MAP,
+        &builtins::iteration::REVERSED,
+        &builtins::iteration::ZIP,
         &builtins::memoryview::MEMORYVIEW,
         &classes::BOOL,
         &classes::BYTES,
