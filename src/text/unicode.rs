@@ -137,6 +137,25 @@ pub fn is_case_ignorable(c: u32) -> bool {
         || INSIDE_WORDS.chars().any(|inside| u32::from(inside) == c)
 }
 
+/// The code point that a high and a low surrogate stand for in UTF-16.
+pub fn join_surrogates(high: u32, low: u32) -> u32 {
+    0x1_0000 + ((high & 0x3FF) << 10 | low & 0x3FF)
+}
+
+/// The code units of `c` in UTF-16. A surrogate stands for itself.
+pub fn utf16_units(c: u32) -> impl Iterator<Item = u32> {
+    let (first, second) = match c.checked_sub(0x1_0000) {
+        Some(above) => (0xD800 | above >> 10, Some(0xDC00 | above & 0x3FF)),
+        None => (c, None),
+    };
+    std::iter::once(first).chain(second)
+}
+
+/// The character of a name or an alias, in either case.
+pub fn named(name: &[u8]) -> Option<u32> {
+    str::from_utf8(name).ok().and_then(unicode_names2::character).map(u32::from)
+}
+
 /// The one to three code points that a change of case makes of one.
 #[derive(Clone, Copy)]
 pub struct Mapped {
