@@ -5,8 +5,10 @@
 mod abc;
 mod array;
 pub mod atexit;
+mod binascii;
 pub mod builtins;
 mod cmath;
+mod codecs;
 pub mod collections;
 mod contextvars;
 mod digest;
@@ -23,6 +25,8 @@ pub mod path;
 pub mod queue;
 mod random;
 pub mod signal;
+mod sre;
+mod string;
 pub mod sys;
 mod system;
 pub mod thread;
@@ -36,6 +40,10 @@ use crate::ops::native::ModuleDef;
 /// Every native module, by name.
 pub static ALL: &[&ModuleDef] = &[
     // One to a line, in order.
+    &binascii::MODULE,
+    &codecs::MODULE,
+    &sre::MODULE,
+    &string::MODULE,
     &abc::MODULE,
     &builtins::MODULE,
     &import::MODULE,

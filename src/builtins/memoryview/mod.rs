@@ -7,7 +7,7 @@ mod item;
 
 use self::item::Format;
 use super::buffer::{self, Extent, View};
-use super::bytes;
+use super::{bytes, generic_alias};
 use crate::ops::native::prelude::*;
 
 const MAX_DIMENSIONS: usize = 64;
@@ -42,7 +42,7 @@ methods! { METHODS:
         new(t, object, flags.into())?.granting(flags.into())
     }
     class fn __class_getitem__(t, class: Gc<Type>, key: Value, /) -> Result<Value> {
-        ops::call(t, ops::import_from(t, "types", "GenericAlias")?, &[class.into(), key])
+        generic_alias::new(t, class.into(), key)
     }
 
     fn __repr__(t, this: Gc<View>) -> String {

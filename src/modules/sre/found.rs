@@ -163,6 +163,6 @@ methods! { METHODS:
     fn __copy__(t, this: Value) -> Value { this }
     fn __deepcopy__(t, this: Value, memo: Value, /) -> Value { this }
     class fn __class_getitem__(t, class: Gc<Type>, key: Value, /) -> Result<Value> {
-        generic_alias::new(t, class.into(), key).into_value(t)
+        generic_alias::new(t, class.into(), key)
     }
 }

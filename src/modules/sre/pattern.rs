@@ -3,7 +3,7 @@
 use super::found::Match;
 use super::search::{self, MATCH_ITERATOR, SCANNER, Scanner, Search};
 use super::substitute::substitute;
-use crate::builtins::generic_alias;
+use crate::builtins::{generic_alias, mapping_proxy};
 use crate::ops::native::prelude::*;
 use crate::sync::OnceLock;
 use crate::text::StrLike;
@@ -65,7 +65,8 @@ impl Pattern {
     }
 
     fn equals(&self, t: &Thread, other: &Pattern) -> Result<bool> {
-        let is_alike = self.flags == other.flags && self.code == other.code && self.source.kind() == other.source.kind();
+        let is_alike =
+            self.flags == other.flags && self.code == other.code && self.source.kind() == other.source.kind();
         Ok(is_alike && ops::equal(t, self.source, other.source)?)
     }
 
@@ -126,7 +127,7 @@ methods! { METHODS:
         if this.group_numbers.is_empty() {
             return Ok(Dict::new(t).into());
         }
-        ops::call(t, ops::import_from(t, "types", "MappingProxyType")?, &[this.group_numbers.into()])
+        Ok(mapping_proxy::new(t, this.group_numbers.into()))
     }
 
     fn __repr__(t, this: Gc<Pattern>) -> Result<String> { this.repr(t) }
@@ -137,7 +138,7 @@ methods! { METHODS:
     fn __copy__(t, this: Value) -> Value { this }
     fn __deepcopy__(t, this: Value, memo: Value, /) -> Value { this }
     class fn __class_getitem__(t, class: Gc<Type>, key: Value, /) -> Result<Value> {
-        generic_alias::new(t, class.into(), key).into_value(t)
+        generic_alias::new(t, class.into(), key)
     }
 }
 
