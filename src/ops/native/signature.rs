@@ -107,7 +107,7 @@ impl Signature {
     fn bind_in_full(&self, arguments: Arguments, room: &mut [Option<Value>]) -> Result<()> {
         let (name, given) = (bare(self.name), arguments.as_bound());
         if given.len() > self.max_positional && !self.takes_rest {
-            return Err(self.wrong_count(given.len()));
+            return Err(self.wrong_count(arguments));
         }
         let taken = given.len().min(self.max_positional);
         room[..taken].copy_from_slice(&given[..taken]);
@@ -119,7 +119,7 @@ impl Signature {
                     raise!(TypeError, "argument for {name}() given by name ('{keyword}') and position ({position})");
                 }
                 None if self.takes_keywords => {}
-                None if self.is_positional_only() => raise!(TypeError, "{name}() takes no keyword arguments"),
+                None if self.is_positional_only() => raise!(TypeError, "{}() takes no keyword arguments", self.qualified_name(arguments)),
                 None => raise!(TypeError, "{name}() got an unexpected keyword argument '{keyword}'"),
             }
         }
@@ -141,7 +141,7 @@ impl Signature {
                         at + 1 - self.receivers
                     )
                 }
-                ParameterMode::PositionalOnly | ParameterMode::Either => return Err(self.wrong_count(given.len())),
+                ParameterMode::PositionalOnly | ParameterMode::Either => return Err(self.wrong_count(arguments)),
                 _ => {}
             }
         }
@@ -153,9 +153,19 @@ impl Signature {
         modes.all(|mode| matches!(mode, ParameterMode::PositionalOnly | ParameterMode::Rest))
     }
 
+    /// `list.append`. A signature does not know its class, so that is found from the receiver.
     #[cold]
-    fn wrong_count(&self, count: usize) -> Error {
-        let name = bare(self.name);
+    fn qualified_name(&self, arguments: Arguments) -> String {
+        let (t, name) = (Thread::current(), bare(self.name));
+        let receiver = arguments.positional().first().filter(|_| self.receivers == 1 && !name.starts_with("__"));
+        let classes = receiver.into_iter().flat_map(|receiver| receiver.cast::<Type>().into_iter().chain([receiver.class(t)]));
+        let owner = classes.flat_map(|class| class.mro()).find(|class| !class.is_mutable() && class.dict().get_str(t, name).is_some());
+        owner.map_or_else(|| name.to_owned(), |owner| format!("{}.{name}", owner.name()))
+    }
+
+    #[cold]
+    fn wrong_count(&self, arguments: Arguments) -> Error {
+        let (name, qualified, count) = (bare(self.name), self.qualified_name(arguments), arguments.positional().len());
         let [given, min, max] =
             [count, self.min_positional, self.max_positional].map(|n| n.saturating_sub(self.receivers));
         let (bound, expected) = match () {
@@ -168,8 +178,8 @@ impl Signature {
             _ if !self.is_positional_only() => {
                 error!(TypeError, "{name}() takes {bound}{expected} positional argument{plural} ({given} given)")
             }
-            ("", 0) => error!(TypeError, "{name}() takes no arguments ({given} given)"),
-            ("", 1) => error!(TypeError, "{name}() takes exactly one argument ({given} given)"),
+            ("", 0) => error!(TypeError, "{qualified}() takes no arguments ({given} given)"),
+            ("", 1) => error!(TypeError, "{qualified}() takes exactly one argument ({given} given)"),
             _ => error!(TypeError, "{name} expected {bound}{expected} argument{plural}, got {given}"),
         }
     }
