@@ -31,7 +31,7 @@ methods! { pub MODULE:
         }
     }
 
-    get fn __dict__(t, this: Gc<Module>) -> Gc<Dict> { this.dict }
+    field fn __dict__(t, this: Gc<Module>) -> Gc<Dict> { this.dict }
 
     get fn __annotate__(t, this: Value) -> Result<Value> {
         claimed_dict(t, this)?.set_default(t, name!(t, "__annotate__").into(), Value::NONE)

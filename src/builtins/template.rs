@@ -61,8 +61,8 @@ impl Interpolation {
 methods! { TEMPLATE_METHODS:
     fn __new__(t, class: Value, *parts) -> Result<Gc<Template>> { Template::of(t, parts.iter().copied()) }
     class fn __class_getitem__(t, class: Value, key: Value, /) -> Result<Value> { generic_alias::new(t, class, key) }
-    get fn strings(t, this: Gc<Template>) -> Gc<Tuple> { this.strings }
-    get fn interpolations(t, this: Gc<Template>) -> Gc<Tuple> { this.interpolations }
+    field fn strings(t, this: Gc<Template>) -> Gc<Tuple> { this.strings }
+    field fn interpolations(t, this: Gc<Template>) -> Gc<Tuple> { this.interpolations }
 
     get fn values(t, this: Gc<Template>) -> Gc<Tuple> {
         let interpolations = this.interpolations.iter().filter_map(Value::cast::<Interpolation>);
@@ -107,10 +107,10 @@ methods! { INTERPOLATION_METHODS:
 
     const fn __match_args__(t) -> Result<Value> { ("value", "expression", "conversion", "format_spec").into_value(t) }
     class fn __class_getitem__(t, class: Value, key: Value, /) -> Result<Value> { generic_alias::new(t, class, key) }
-    get fn value(t, this: Gc<Interpolation>) -> Value { this.value }
-    get fn expression(t, this: Gc<Interpolation>) -> Gc<Str> { this.expression }
-    get fn conversion(t, this: Gc<Interpolation>) -> Value { this.conversion }
-    get fn format_spec(t, this: Gc<Interpolation>) -> Gc<Str> { this.format_spec }
+    field fn value(t, this: Gc<Interpolation>) -> Value { this.value }
+    field fn expression(t, this: Gc<Interpolation>) -> Gc<Str> { this.expression }
+    field fn conversion(t, this: Gc<Interpolation>) -> Value { this.conversion }
+    field fn format_spec(t, this: Gc<Interpolation>) -> Gc<Str> { this.format_spec }
     fn __reduce__(t, this: Gc<Interpolation>) -> (Gc<Type>, Gc<Tuple>) { (this.class(), this.fields(t)) }
 
     fn __repr__(t, this: Gc<Interpolation>) -> Result<String> {

@@ -69,6 +69,8 @@ pub enum MemberKind {
     Method,
     ClassMethod,
     Getter,
+    /// A getter with no setter, which refuses a store in the words of a read-only slot.
+    Field,
     Setter,
     /// `call` gives the value, once.
     Constant,
@@ -162,7 +164,7 @@ impl Member {
             MemberKind::Method if self.is_special() => Some(descriptor(&classes::WRAPPER_DESCRIPTOR)),
             MemberKind::Method => Some(descriptor(&classes::METHOD_DESCRIPTOR)),
             MemberKind::ClassMethod => Some(descriptor(&classes::CLASS_METHOD_DESCRIPTOR)),
-            MemberKind::Getter => {
+            MemberKind::Getter | MemberKind::Field => {
                 let setter = siblings.find(|other| other.kind == MemberKind::Setter && other.name == self.name);
                 Some(t.new(Accessor { owner: class, getter: self, setter }).into())
             }

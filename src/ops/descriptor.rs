@@ -102,6 +102,9 @@ pub fn store_through_builtin(t: &Thread, attribute: Value, object: Value, value:
     } else if let Some(accessor) = attribute.cast::<Accessor>() {
         let (name, owner) = (accessor.getter.python_name(), accessor.owner);
         check_applies(t, owner, name, object)?;
+        if accessor.getter.kind == MemberKind::Field {
+            raise!(AttributeError, "readonly attribute");
+        }
         let Some(setter) = accessor.setter else {
             raise!(AttributeError, "attribute '{name}' of '{}' objects is not writable", owner.display_name());
         };

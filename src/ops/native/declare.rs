@@ -10,6 +10,7 @@
 ///     class fn fromkeys(t, class: Gc<Type>, *keys, sorted: bool = false, **rest) -> Result<Value> { .. }
 ///     static fn maketrans(t, table: Gc<Dict>, *, strict: bool = true) -> Value { .. }
 ///     get fn size(t, this: Gc<List>) -> usize { .. }
+///     field fn origin(t, this: Gc<List>) -> Value { .. }                               // "readonly attribute"
 ///     set fn size(t, this: Gc<List>, value: Option<Value> = None) -> Result<()> { .. } // no value for `del`
 ///     next fn __next__(t, this: Gc<Counter>) -> Result<Option<Value>> { .. }           // gives `__iter__` too
 ///     const fn limit(t) -> i64 { .. }
@@ -39,6 +40,7 @@ macro_rules! member {
     (@kind $usual:ident [class fn $name:ident] $($rest:tt)*) => { $crate::ops::native::member!(@start ClassMethod $name $($rest)*) };
     (@kind $usual:ident [static fn $name:ident] $($rest:tt)*) => { $crate::ops::native::member!(@start Function $name $($rest)*) };
     (@kind $usual:ident [get fn $name:ident] $($rest:tt)*) => { $crate::ops::native::member!(@start Getter $name $($rest)*) };
+    (@kind $usual:ident [field fn $name:ident] $($rest:tt)*) => { $crate::ops::native::member!(@start Field $name $($rest)*) };
     (@kind $usual:ident [set fn $name:ident] $($rest:tt)*) => { $crate::ops::native::member!(@start Setter $name $($rest)*) };
     (@kind $usual:ident [const fn $name:ident] $($rest:tt)*) => { $crate::ops::native::member!(@start Constant $name $($rest)*) };
     (@kind $usual:ident [next fn __next__] [[$($doc:literal)*] $result:ty $body:block] $t:ident, $this:ident: $kind:ty) => {{
