@@ -4,7 +4,7 @@ pub use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 pub use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU32, AtomicU64, AtomicUsize, fence};
 pub use std::sync::{Arc, OnceLock};
 
-pub use parking_lot::{Condvar, Mutex, MutexGuard};
+pub use parking_lot::{Condvar, Mutex, MutexGuard, RwLock};
 
 /// Paces a wait for a thread that is certain to finish: spins at first, then yields.
 pub use crossbeam::utils::Backoff;

@@ -22,6 +22,10 @@ mod opcode;
 pub mod os_error;
 mod packing;
 pub mod path;
+mod errno;
+mod posix;
+mod subprocess;
+mod time;
 pub mod queue;
 mod random;
 pub mod signal;
@@ -52,7 +56,11 @@ pub static ALL: &[&ModuleDef] = &[
     &atexit::MODULE,
     &collections::MODULE,
     &itertools::MODULE,
+    &errno::MODULE,
     &io::MODULE,
+    &posix::MODULE,
+    &subprocess::MODULE,
+    &time::MODULE,
     &types::MODULE,
     &contextvars::MODULE,
     &gc::MODULE,

@@ -1,6 +1,6 @@
 //! Names of files and other strings of the system. Their encoding is UTF-8, with surrogates for the bytes that break it.
 
-use std::ffi::OsStr;
+use std::ffi::{CString, OsStr};
 use std::os::unix::ffi::OsStrExt;
 
 use crate::builtins::codec::basic;
@@ -40,7 +40,16 @@ pub struct FsPath {
     pub object: Value,
 }
 
+/// Each item of an iterable, for the system.
+pub fn c_strings(t: &Thread, items: Value) -> Result<Vec<CString>> {
+    ops::collect(t, items)?.iter().map(|&item| FsPath::require(t, item).map(FsPath::to_c_string)).collect()
+}
+
 impl FsPath {
+    pub fn to_c_string(self) -> CString {
+        CString::new(self.name.as_bytes()).unwrap_or_default()
+    }
+
     /// `bytes` in the type that the path was given in.
     pub fn answer(self, t: &Thread, bytes: &[u8]) -> Result<Value> {
         if self.object.kind() == Kind::Bytes { bytes.into_value(t) } else { decode(t, bytes) }

@@ -33,9 +33,20 @@ pub fn close(number: i32) -> Result<()> {
     }
 }
 
-pub fn duplicate_onto(source: i32, target: i32) -> Result<i32> {
+/// Closes whichever of the descriptors are open, and allocates nothing.
+pub fn close_range(numbers: std::ops::Range<i32>) {
     // SAFETY: see above.
-    checked(unsafe { libc::dup2(source, target) })
+    if !numbers.is_empty() && unsafe { libc::syscall(libc::SYS_close_range, numbers.start, numbers.end - 1, 0) } != 0 {
+        let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile).current.unwrap_or(1 << 20);
+        numbers.take_while(|&number| (number as u64) < limit).for_each(|number| _ = close(number));
+    }
+}
+
+pub fn duplicate_onto(source: i32, target: i32, is_inherited: bool) -> Result<i32> {
+    // SAFETY: see above.
+    checked(unsafe {
+        if is_inherited { libc::dup2(source, target) } else { libc::dup3(source, target, libc::O_CLOEXEC) }
+    })
 }
 
 /// Reads at most `limit` bytes onto the end of `bytes`, and returns how many came.

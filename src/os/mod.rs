@@ -1,8 +1,11 @@
 //! Safe wrappers over the operating system and the processor.
 
+pub mod clock;
 pub mod descriptor;
 pub mod math;
 pub mod memory;
+pub mod process;
 pub mod signal;
+pub mod spawn;
 pub mod stack;
 pub mod thread;

@@ -18,6 +18,7 @@ mod string_io;
 mod text;
 mod unflushed;
 
+pub use file::seek;
 pub use standard::{flush_all, standard_stream};
 pub use unflushed::settle;
 
