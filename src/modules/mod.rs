@@ -24,6 +24,10 @@ mod packing;
 pub mod path;
 mod errno;
 mod posix;
+mod fcntl;
+mod pwd;
+mod select;
+mod socket;
 mod subprocess;
 mod time;
 pub mod queue;
@@ -59,6 +63,10 @@ pub static ALL: &[&ModuleDef] = &[
     &errno::MODULE,
     &io::MODULE,
     &posix::MODULE,
+    &fcntl::MODULE,
+    &pwd::MODULE,
+    &select::MODULE,
+    &socket::MODULE,
     &subprocess::MODULE,
     &time::MODULE,
     &types::MODULE,

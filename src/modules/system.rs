@@ -1,11 +1,12 @@
 //! How native modules call the system: outside the runtime, and again when a signal or a late finalizer is at fault.
 
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::{AsFd, BorrowedFd, IntoRawFd, OwnedFd};
 
 use rustix::io::Errno;
 
 use crate::heap::Depth;
 use crate::ops::native::prelude::*;
+use crate::sync::{AcqRel, Acquire, AtomicU32};
 use crate::{interp, os};
 
 /// What the system answered.
@@ -77,12 +78,53 @@ impl AsFd for Fd {
     }
 }
 
+impl From<OwnedFd> for Fd {
+    fn from(owned: OwnedFd) -> Fd {
+        Fd(owned.into_raw_fd())
+    }
+}
+
 impl FromValue for Fd {
     fn from_value(t: &Thread, value: Value) -> Result<Option<Fd>> {
         if value.as_bool().is_some() {
             ops::warn(t, &exceptions::RuntimeWarning, "bool is used as a file descriptor")?;
         }
         Ok(i32::from_value(t, value)?.map(Fd))
+    }
+}
+
+traced! {
+    /// The descriptor of an object, until it is closed. Of several threads that close it, one gets the number.
+    pub struct Descriptor {
+        number: AtomicU32,
+    }
+}
+
+impl Descriptor {
+    fn encode(fd: Option<Fd>) -> u32 {
+        fd.map_or(-1, |fd| fd.0) as u32
+    }
+
+    #[inline]
+    fn decode(number: u32) -> Option<Fd> {
+        number.try_into().ok().map(Fd)
+    }
+
+    pub fn new(fd: Option<Fd>) -> Descriptor {
+        Descriptor { number: Descriptor::encode(fd).into() }
+    }
+
+    #[inline]
+    pub fn get(&self) -> Option<Fd> {
+        Descriptor::decode(self.number.load(Acquire))
+    }
+
+    pub fn replace(&self, fd: Option<Fd>) -> Option<Fd> {
+        Descriptor::decode(self.number.swap(Descriptor::encode(fd), AcqRel))
+    }
+
+    pub fn close(&self, t: &Thread) -> Result<()> {
+        self.replace(None).map_or(Ok(()), |Fd(number)| call(t, || os::descriptor::close(number)))
     }
 }
 

@@ -57,3 +57,15 @@ pub fn read_appending(number: i32, bytes: &mut Vec<u8>, limit: usize) -> Result<
     unsafe { bytes.set_len(bytes.len() + count) };
     Ok(count)
 }
+
+/// `fcntl`, for the commands that take an int.
+pub fn control(number: i32, command: i32, argument: i32) -> Result<i32> {
+    use libc::{F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_GETFL, F_GETPIPE_SZ, F_SETFD, F_SETFL, F_SETPIPE_SZ};
+    match command {
+        F_DUPFD | F_DUPFD_CLOEXEC | F_GETFD | F_SETFD | F_GETFL | F_SETFL | F_GETPIPE_SZ | F_SETPIPE_SZ => {
+            // SAFETY: none of these takes a pointer.
+            checked(unsafe { libc::fcntl(number, command, argument) })
+        }
+        _ => Err(Errno::INVAL),
+    }
+}

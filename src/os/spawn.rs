@@ -8,7 +8,7 @@ use std::ptr;
 
 use rustix::io::{Errno, Result};
 
-use super::descriptor::{checked, close_range, errno_of};
+use super::descriptor::{checked, close_range, control, duplicate_onto, errno_of};
 use super::memory::Mapping;
 use super::signal::{self, Action, SignalSet};
 
@@ -111,15 +111,13 @@ impl Launch<'_> {
     }
 
     fn arrange_descriptors(&self) -> Result<()> {
-        // SAFETY: these commands take an int, and the child has its own table of descriptors.
-        let control = |fd: i32, command, argument: c_int| checked(unsafe { libc::fcntl(fd, command, argument) });
         let mut streams = self.plan.streams;
         // A source among the standard descriptors could be overwritten before its turn.
         for source in streams.iter_mut().flatten().filter(|source| **source < 3) {
             *source = control(*source, libc::F_DUPFD_CLOEXEC, 3)?;
         }
         for (target, source) in (0..).zip(streams) {
-            source.map(|source| super::descriptor::duplicate_onto(source, target, true)).transpose()?;
+            source.map(|source| duplicate_onto(source, target, true)).transpose()?;
         }
         let mut next = 3;
         for &kept in &self.plan.kept {

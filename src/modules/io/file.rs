@@ -11,7 +11,7 @@ use crate::builtins::buffer::{BytesLike, WritableBuffer};
 use crate::modules::host::{Capability, Host, Sink};
 use crate::modules::os_error;
 use crate::modules::path::FsPath;
-use crate::modules::system::{self, Fd};
+use crate::modules::system::{self, Descriptor, Fd};
 use crate::ops::native::prelude::*;
 use crate::os::descriptor;
 
@@ -33,11 +33,9 @@ pub mod traits {
 }
 use traits::*;
 
-const CLOSED: i64 = -1;
-
 traced! {
     pub struct FileIo {
-        descriptor: Scalar<i64>,
+        descriptor: Descriptor,
         traits: Scalar<usize>,
         name: Field<Option<Value>>,
     }
@@ -190,12 +188,12 @@ pub fn sink_of(t: &Thread, fd: i32) -> Option<&Sink> {
 
 impl FileIo {
     pub fn unopened() -> FileIo {
-        FileIo { descriptor: CLOSED.into(), traits: Scalar::default(), name: Field::default() }
+        FileIo { descriptor: Descriptor::new(None), traits: Scalar::default(), name: Field::default() }
     }
 
     /// A stream over a descriptor that is taken on trust.
     pub fn borrowing(fd: i32, traits: usize, name: Value) -> FileIo {
-        FileIo { descriptor: i64::from(fd).into(), traits: traits.into(), name: Field::new(Some(name)) }
+        FileIo { descriptor: Descriptor::new(Some(Fd(fd))), traits: traits.into(), name: Field::new(Some(name)) }
     }
 
     #[inline]
@@ -205,14 +203,11 @@ impl FileIo {
 
     #[inline]
     pub fn is_closed(&self) -> bool {
-        self.descriptor.get() == CLOSED
+        self.descriptor.get().is_none()
     }
 
     fn fd(&self) -> Result<Fd> {
-        match self.descriptor.get() {
-            CLOSED => raise!(ValueError, "I/O operation on closed file"),
-            number => Ok(Fd(number as i32)),
-        }
+        self.descriptor.get().ok_or_else(|| error!(ValueError, "I/O operation on closed file"))
     }
 
     fn fd_for(&self, access: usize, activity: &str) -> Result<Fd> {
@@ -308,7 +303,7 @@ impl Gc<FileIo> {
         }
         let stored = if kind == FileType::RegularFile { STORED } else { 0 };
         self.traits.set(traits | stored | if is_owned { OWNED } else { 0 });
-        self.descriptor.set(fd.0.into());
+        self.descriptor.replace(Some(fd));
         Ok(())
     }
 
@@ -318,12 +313,10 @@ impl Gc<FileIo> {
         finally(flushed, self.release(t))
     }
 
-    /// Of several threads that close a file, one gets its descriptor.
     fn release(self, t: &Thread) -> Result<()> {
-        let locked = self.lock(t);
-        let fd = self.descriptor.get();
-        self.descriptor.set(CLOSED);
-        drop(locked);
-        if fd != CLOSED && self.is(OWNED) { system::call(t, || descriptor::close(fd as i32)) } else { Ok(()) }
+        if !self.is(OWNED) {
+            self.descriptor.replace(None);
+        }
+        self.descriptor.close(t)
     }
 }
