@@ -11,12 +11,14 @@ mod cmath;
 mod codecs;
 pub mod collections;
 mod contextvars;
+mod csv;
 mod digest;
 mod gc;
 pub mod host;
 pub mod import;
 pub mod io;
 mod itertools;
+mod json;
 mod math;
 mod opcode;
 pub mod os_error;
@@ -40,6 +42,7 @@ mod system;
 pub mod thread;
 mod types;
 mod typing;
+mod unicodedata;
 mod warnings;
 mod weakref;
 
@@ -50,6 +53,9 @@ pub static ALL: &[&ModuleDef] = &[
     // One to a line, in order.
     &binascii::MODULE,
     &codecs::MODULE,
+    &csv::MODULE,
+    &json::MODULE,
+    &unicodedata::MODULE,
     &sre::MODULE,
     &string::MODULE,
     &abc::MODULE,

@@ -37,8 +37,9 @@ pub fn format<S: Stringy>(t: &Thread, template: S, values: Value) -> Result<Valu
             keyed = ops::get_item(t, values, key?)?;
             rest = std::slice::from_ref(&keyed);
         }
-        let mut take =
-            || rest.split_off_first().copied().ok_or_else(|| error!(TypeError, "not enough arguments for format string"));
+        let mut take = || {
+            rest.split_off_first().copied().ok_or_else(|| error!(TypeError, "not enough arguments for format string"))
+        };
         let star = |value: Value| if value.is_int() { Ok(value) } else { Err(error!(TypeError, "* wants int")) };
         if conversion.takes_width {
             conversion.set_width(ops::to_i64(t, star(take()?)?)? as isize);
@@ -49,7 +50,11 @@ pub fn format<S: Stringy>(t: &Thread, template: S, values: Value) -> Result<Valu
         convert(t, &conversion, take()?, &mut out)?;
     }
     if !rest.is_empty() && !is_mapping() {
-        raise!(TypeError, "not all arguments converted during {} formatting", if S::IS_TEXT { "string" } else { "bytes" });
+        raise!(
+            TypeError,
+            "not all arguments converted during {} formatting",
+            if S::IS_TEXT { "string" } else { "bytes" }
+        );
     }
     Ok(S::from_buffer(t, out).into())
 }
@@ -116,7 +121,7 @@ fn character<'a>(t: &Thread, value: Value, is_text: bool) -> Result<Character<'a
 }
 
 /// The qualified name of the value's class, after its module unless that goes without saying.
-fn full_type_name(t: &Thread, value: Value) -> Result<String> {
+pub fn full_type_name(t: &Thread, value: Value) -> Result<String> {
     let class = value.class(t);
     let module = ops::get_attr(t, class.into(), name!(t, "__module__"))?.cast::<Str>();
     Ok(match module.filter(|module| module.text() != "builtins" && module.text() != "__main__") {

@@ -1,0 +1,272 @@
+//! Writing JSON.
+
+use super::{ESCAPES, plain_len, require_string};
+use crate::builtins::int;
+use crate::builtins::string::percent::full_type_name;
+use crate::ops::native::prelude::*;
+use crate::text::{StrLike, number, unicode};
+
+const ACTIVITY: &str = " while encoding a JSON object";
+
+traced! {
+    pub struct Encoder {
+        /// `None` if circular references are not looked for.
+        markers: Value,
+        default: Value,
+        quote: Value,
+        /// If `quote` is one of this module's functions: whether it is the one that gives ASCII.
+        is_ascii_only: Option<bool>,
+        indent: Value,
+        key_separator: Gc<Str>,
+        item_separator: Gc<Str>,
+        sorts_keys: bool,
+        skips_keys: bool,
+        allows_nan: bool,
+    }
+}
+
+class! {
+    /// Given an object and a level of indentation, gives the pieces of its JSON.
+    static ENCODER = "_json.Encoder" for Encoder, members [METHODS];
+}
+
+functions! { pub FUNCTIONS:
+    const fn make_encoder(t) -> Gc<Type> { ENCODER.get(t) }
+    /// The string as JSON.
+    fn encode_basestring(t, string: Value, /) -> Result<TextBuf> { quoted(string, false) }
+    /// The string as JSON that has only ASCII.
+    fn encode_basestring_ascii(t, string: Value, /) -> Result<TextBuf> { quoted(string, true) }
+}
+
+methods! { METHODS:
+    fn __new__(
+        t, class: Value, markers: Value, default: Value, encoder: Value, indent: Value, key_separator: Gc<Str>,
+        item_separator: Gc<Str>, sort_keys: bool, skipkeys: bool, allow_nan: bool
+    ) -> Result<Gc<Encoder>> {
+        if !matches!(markers.kind(), Kind::None | Kind::Dict) {
+            raise!(TypeError, "make_encoder() argument 1 must be dict or None, not {}", markers.type_name());
+        }
+        let name = encoder.cast::<Builtin>().map(|builtin| builtin.member.name);
+        let is_ascii_only = name.and_then(|name| name.strip_prefix("encode_basestring")).map(|end| end == "_ascii");
+        Ok(t.new(Encoder {
+            markers, default, quote: encoder, is_ascii_only, indent, key_separator, item_separator,
+            sorts_keys: sort_keys, skips_keys: skipkeys, allows_nan: allow_nan,
+        }))
+    }
+
+    fn __call__(t, this: Gc<Encoder>, obj: Value, _current_indent_level: i64) -> Result<(TextBuf,)> {
+        let indent = this.indent.not_none().map(|indent| Text::require(t, indent)).transpose()?;
+        let (out, level) = (TextBuf::with_capacity(256), _current_indent_level.max(0) as usize);
+        let mut writer = Writer { t, options: this, indent, level, open: foldhash::HashSet::default(), out };
+        writer.value(obj).map(|()| (writer.out,))
+    }
+
+    get fn markers(t, this: Gc<Encoder>) -> Value { this.markers }
+    get fn default(t, this: Gc<Encoder>) -> Value { this.default }
+    get fn encoder(t, this: Gc<Encoder>) -> Value { this.quote }
+    get fn indent(t, this: Gc<Encoder>) -> Value { this.indent }
+    get fn key_separator(t, this: Gc<Encoder>) -> Gc<Str> { this.key_separator }
+    get fn item_separator(t, this: Gc<Encoder>) -> Gc<Str> { this.item_separator }
+    get fn sort_keys(t, this: Gc<Encoder>) -> bool { this.sorts_keys }
+    get fn skipkeys(t, this: Gc<Encoder>) -> bool { this.skips_keys }
+}
+
+fn quoted(string: Value, is_ascii_only: bool) -> Result<TextBuf> {
+    let text = require_string(string)?.text();
+    let mut out = TextBuf::with_capacity(text.len() + 2);
+    push_quoted(&mut out, text, is_ascii_only);
+    Ok(out)
+}
+
+#[inline]
+fn push_quoted(out: &mut TextBuf, mut text: Text, is_ascii_only: bool) {
+    out.push("\"");
+    loop {
+        let plain = plain_len(text.as_bytes(), is_ascii_only);
+        out.push(text.slice(..plain));
+        let Some((c, len)) = text.char_at(plain) else { break };
+        match ESCAPES.iter().find(|&&(_, meaning)| u32::from(meaning) == c) {
+            Some(&(letter, _)) => out.push(Text::from_encoded(&[b'\\', letter])),
+            None => unicode::utf16_units(c).for_each(|unit| {
+                let digit = |shift: u32| b"0123456789abcdef"[(unit >> shift) as usize & 15];
+                out.push(Text::from_encoded(&[b'\\', b'u', digit(12), digit(8), digit(4), digit(0)]));
+            }),
+        }
+        text = text.slice(plain + len..);
+    }
+    out.push("\"");
+}
+
+struct Writer<'a> {
+    t: &'a Thread,
+    options: Gc<Encoder>,
+    indent: Option<Text<'a>>,
+    level: usize,
+    /// The identities of the objects being written, each of which a caller's frame keeps alive.
+    open: foldhash::HashSet<u64>,
+    out: TextBuf,
+}
+
+impl Writer<'_> {
+    fn value(&mut self, value: Value) -> Result<()> {
+        if let Some(string) = value.cast() {
+            return self.string(string);
+        } else if self.scalar(value)? {
+            return Ok(());
+        }
+        self.t.check_stack(ACTIVITY)?;
+        let is_tracked = !self.options.markers.is_none();
+        if is_tracked && !self.open.insert(value.bits()) {
+            raise!(ValueError, "Circular reference detected");
+        }
+        match (value.cast::<Dict>(), value.kind()) {
+            (Some(dict), _) => self.object(dict)?,
+            (_, Kind::List | Kind::Tuple) => self.array(value)?,
+            _ => {
+                let substitute = ops::call(self.t, self.options.default, &[value])?;
+                self.value(substitute).map_err(|error| self.noted(error, value, None))?;
+            }
+        }
+        if is_tracked {
+            self.open.remove(&value.bits());
+        }
+        Ok(())
+    }
+
+    /// Says, in a note on `error`, which item of `container` was being written.
+    #[cold]
+    fn noted(&self, error: Error, container: Value, key: Option<Value>) -> Error {
+        let t = self.t;
+        let add_note = || {
+            let item = key.map(|key| ops::repr(t, key)).transpose()?;
+            let part = item.map_or_else(|| "object".to_owned(), |key| format!("item {key}"));
+            let note = format!("when serializing {} {part}", full_type_name(t, container)?);
+            ops::call_method(t, error.value(), name!(t, "add_note"), &[note.into_value(t)?])
+        };
+        // Near the end of the stack there may be no room to add one, which is no reason to lose the error.
+        let _ = add_note();
+        error
+    }
+
+    #[inline]
+    fn string(&mut self, string: Gc<Str>) -> Result<()> {
+        if let Some(is_ascii_only) = self.options.is_ascii_only {
+            push_quoted(&mut self.out, string.text(), is_ascii_only);
+            return Ok(());
+        }
+        let quoted = ops::call(self.t, self.options.quote, &[string.into()])?;
+        let refuse = || error!(TypeError, "encoder() must return a string, not {}", quoted.type_name());
+        self.out.push(quoted.cast::<Str>().ok_or_else(refuse)?.text());
+        Ok(())
+    }
+
+    /// Writes `None`, a bool or a number, and tells whether it was one.
+    #[inline]
+    fn scalar(&mut self, value: Value) -> Result<bool> {
+        let out = &mut self.out;
+        match value {
+            Value::NONE => out.push("null"),
+            Value::TRUE => out.push("true"),
+            Value::FALSE => out.push("false"),
+            _ => match (value.as_integer(), value.as_float()) {
+                (Some(Integer::Word(int)), _) => out.push(number::SmallDigits::new(int).as_text()),
+                (Some(Integer::Big(big)), _) => number::push_int(out, &big, int::max_str_digits(self.t))?,
+                (_, Some(float)) if float.is_finite() => number::push_float_repr(out, float),
+                (_, Some(_)) if !self.options.allows_nan => {
+                    raise!(
+                        ValueError,
+                        "Out of range float values are not JSON compliant: {}",
+                        ops::repr(self.t, value)?
+                    )
+                }
+                (_, Some(float)) if float.is_nan() => out.push("NaN"),
+                (_, Some(float)) => out.push(if float > 0.0 { "Infinity" } else { "-Infinity" }),
+                (None, None) => return Ok(false),
+            },
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn break_line(&mut self) -> Result<()> {
+        let indentation = self.indent.map_or(0, |indent| indent.len().saturating_mul(self.level));
+        if self.out.len().saturating_add(indentation) > Str::MAX_BYTES {
+            return Err(Error::out_of_memory());
+        } else if let Some(indent) = self.indent {
+            self.out.push("\n");
+            (0..indentation).step_by(indent.len().max(1)).for_each(|_| self.out.push(indent));
+        }
+        Ok(())
+    }
+
+    /// Writes what comes before an item of an array or an object that has `count` so far.
+    #[inline]
+    fn start_item(&mut self, count: usize) -> Result<()> {
+        match count {
+            0 => self.level += 1,
+            _ => self.out.push(self.options.item_separator.text()),
+        }
+        self.break_line()
+    }
+
+    #[inline]
+    fn close(&mut self, count: usize, bracket: &str) -> Result<()> {
+        if count > 0 {
+            self.level -= 1;
+            self.break_line()?;
+        }
+        self.out.push(bracket);
+        Ok(())
+    }
+
+    fn array(&mut self, sequence: Value) -> Result<()> {
+        let (mut items, mut count) = (ops::Items::new(self.t, sequence)?, 0);
+        self.out.push("[");
+        while let Some(item) = items.next(self.t)? {
+            self.start_item(count)?;
+            self.value(item).map_err(|error| self.noted(error, sequence, Some(Value::small(count as i64))))?;
+            count += 1;
+        }
+        self.close(count, "]")
+    }
+
+    fn object(&mut self, dict: Gc<Dict>) -> Result<()> {
+        let (t, mut count) = (self.t, 0);
+        self.out.push("{");
+        if dict.is_empty() || dict.value().exact::<Dict>().is_some() && !self.options.sorts_keys {
+            dict.iter().try_for_each(|(key, value)| self.member(dict, &mut count, key, value))?;
+        } else {
+            let items = ops::collect(t, ops::call_method(t, dict.into(), name!(t, "items"), &[])?)?.into_list();
+            if self.options.sorts_keys {
+                ops::call_method(t, items.into(), name!(t, "sort"), &[])?;
+            }
+            items.iter().try_for_each(|item| match item.cast::<Tuple>().map(|pair| pair.items()) {
+                Some(&[key, value]) => self.member(dict, &mut count, key, value),
+                _ => raise!(ValueError, "items must return 2-tuples"),
+            })?;
+        }
+        self.close(count, "}")
+    }
+
+    #[inline]
+    fn member(&mut self, dict: Gc<Dict>, count: &mut usize, key: Value, value: Value) -> Result<()> {
+        self.t.poll()?;
+        if !matches!(key.kind(), Kind::Str | Kind::Int | Kind::Float | Kind::Bool | Kind::None) {
+            if self.options.skips_keys {
+                return Ok(());
+            }
+            raise!(TypeError, "keys must be str, int, float, bool or None, not {}", key.type_name());
+        }
+        self.start_item(*count)?;
+        *count += 1;
+        if let Some(name) = key.cast() {
+            self.string(name)?;
+        } else {
+            self.out.push("\"");
+            self.scalar(key)?;
+            self.out.push("\"");
+        }
+        self.out.push(self.options.key_separator.text());
+        self.value(value).map_err(|error| self.noted(error, dict.into(), Some(key)))
+    }
+}
