@@ -96,6 +96,8 @@ functions! { pub CONSTANTS:
 
     const fn _jit(t) -> Result<Value> { submodule(t, &JIT) }
 
+    /// -1: nothing overrides os.cpu_count().
+    fn _get_cpu_count_config(t) -> i64 { -1 }
     /// False: there is no global interpreter lock.
     fn _is_gil_enabled(t) -> bool { false }
     /// The encoding that str.encode() defaults to.
