@@ -46,7 +46,7 @@ pub use class::*;
 pub use code::{Code, Op};
 pub use collect::Finalization;
 pub use descriptor::*;
-pub use dict::{Dict, Table};
+pub use dict::{Dict, End, Table};
 pub use error::{Error, Result};
 pub use exception::{Exception, Traceback};
 pub use frame::{CallStack, Frame, Registers, frame_flags};

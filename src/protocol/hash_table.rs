@@ -5,6 +5,8 @@
 //! Invariant: an entry is never reused, so in one table a position means one key for good. Its value is 0 once deleted.
 //! Commit:    an entry exists once `used` covers it. So a key that was absent stays absent while `used` is unchanged, which
 //!            is all that a cached builtin needs to know about the globals.
+//! Moves:     a key moves to a new entry, at the end or in a gap kept at the start, before its old one is deleted. So a
+//!            reader who misses it finds the `extent` changed, and looks again.
 //! Writers:   only the holder of the dict's lock.
 //! Pair A:    Release store of `used`, Acquire load in `used`: no half-written entry, and no index that lacks it.
 
@@ -23,6 +25,10 @@ pub struct Entry {
 pub struct Counts {
     used: AtomicUsize,
     live: AtomicUsize,
+    /// The entries before this one have never been written, though `used` covers them.
+    gap: AtomicU32,
+    /// The first live entry, or `used` if there is none.
+    first: AtomicU32,
     /// Names this table in inline caches; 0 until one asks.
     keys_version: AtomicU64,
 }
@@ -44,6 +50,17 @@ impl Counts {
     #[inline(always)]
     pub fn live(&self) -> usize {
         self.live.load(Acquire)
+    }
+
+    /// Where the entries that have been written start and end. It only widens.
+    #[inline(always)]
+    pub fn extent(&self) -> (usize, usize) {
+        (self.gap.load(Acquire) as usize, self.used())
+    }
+
+    #[inline(always)]
+    pub fn first(&self) -> usize {
+        self.first.load(Relaxed) as usize
     }
 
     #[inline(always)]
@@ -90,14 +107,23 @@ impl<'a> HashTable<'a> {
         unsafe { self.entries.get_unchecked(..used) }
     }
 
+    /// The entries that lie outside an earlier `extent`.
+    pub fn added_since(self, (start, end): (usize, usize)) -> impl Iterator<Item = &'a Entry> {
+        self.entries[self.counts.extent().0..start].iter().chain(&self.written()[end..])
+    }
+
     /// The positions and entries that may hold `hash`.
     #[inline(always)]
     pub fn candidates(self, hash: u64) -> impl Iterator<Item = (usize, &'a Entry)> {
         let (written, mut probe) = (self.written(), Probe::new(hash));
         std::iter::from_fn(move || {
-            // A place that is empty, or was when `used` was loaded, ends the chain.
-            let position = (probe.next(self.index).load(Relaxed) as usize).wrapping_sub(1);
-            Some((position, written.get(position)?))
+            loop {
+                // An empty place ends the chain. One that was filled since `used` was loaded may be in the middle of it.
+                let position = (probe.next(self.index).load(Relaxed) as usize).checked_sub(1)?;
+                if let Some(entry) = written.get(position) {
+                    return Some((position, entry));
+                }
+            }
         })
     }
 
@@ -109,21 +135,77 @@ impl<'a> HashTable<'a> {
         entry.hash.prepare(hash);
         entry.key.prepare(key);
         entry.value.prepare(value);
-        let mut probe = Probe::new(hash);
-        let mut place = probe.next(self.index);
-        while place.load(Relaxed) != 0 {
-            place = probe.next(self.index);
-        }
-        place.store(position as u32 + 1, Relaxed);
+        self.free_place(hash).store(position as u32 + 1, Relaxed);
         self.counts.used.store(position + 1, Release); // pair A
         self.counts.live.store(self.counts.live() + 1, Release);
         Some(entry)
     }
 
+    /// Takes over the place of a deleted entry if it meets one, or a key that comes and goes would lengthen its chain.
+    #[inline(always)]
+    fn free_place(self, hash: u64) -> &'a AtomicU32 {
+        let (mut probe, has_deleted) = (Probe::new(hash), self.counts.live() != self.counts.used());
+        loop {
+            let place = probe.next(self.index);
+            let position = (place.load(Relaxed) as usize).checked_sub(1);
+            if position.is_none_or(|position| has_deleted && self.entries[position].key.load() == 0) {
+                return place;
+            }
+        }
+    }
+
+    /// Keeps the first `len` entries of a new table for `move_to_start`.
+    pub fn leave_gap(self, len: usize) {
+        assert!(self.counts.used() == 0 && len <= self.entries.len());
+        self.counts.used.store(len, Relaxed);
+        self.counts.gap.store(len as u32, Relaxed);
+        self.counts.first.store(len as u32, Relaxed);
+    }
+
+    /// Returns the item's new entry, unless the table is full.
+    #[inline]
+    pub fn move_to_end(self, old: &Entry) -> Option<&'a Entry> {
+        let position = self.counts.used();
+        let new = self.copy_to(position, old)?;
+        self.counts.used.store(position + 1, Release); // pair A
+        self.erase(old);
+        Some(new)
+    }
+
+    /// Returns the item's new entry, unless there is no gap left.
+    pub fn move_to_start(self, old: &Entry) -> Option<&'a Entry> {
+        let position = self.counts.gap.load(Relaxed).checked_sub(1)?;
+        let new = self.copy_to(position as usize, old)?;
+        self.counts.first.store(position, Relaxed);
+        self.counts.gap.store(position, Release);
+        self.erase(old);
+        Some(new)
+    }
+
+    #[inline]
+    fn copy_to(self, position: usize, old: &Entry) -> Option<&'a Entry> {
+        let new = self.entries.get(position)?;
+        new.hash.store(old.hash.load());
+        new.value.store(old.value.load());
+        new.key.store(old.key.load());
+        self.free_place(old.hash.load()).store(position as u32 + 1, Relaxed);
+        Some(new)
+    }
+
     #[inline]
     pub fn delete(self, entry: &Entry) {
+        self.erase(entry);
+        self.counts.live.store(self.counts.live() - 1, Release);
+    }
+
+    #[inline]
+    fn erase(self, entry: &Entry) {
         entry.value.store(0);
         entry.key.store(0);
-        self.counts.live.store(self.counts.live() - 1, Release);
+        let rest = &self.written()[self.counts.first()..];
+        if rest.first().is_some_and(|first| std::ptr::eq(first, entry)) {
+            let deleted = rest.iter().take_while(|entry| entry.key.load() == 0).count();
+            self.counts.first.store((self.counts.first() + deleted) as u32, Relaxed);
+        }
     }
 }

@@ -16,10 +16,10 @@ impl Gc<Dict> {
         self.store(t, key, hash, value, Storing::Overwrite).map(drop)
     }
 
-    /// The items of one instant.
+    /// The items that it has now, less any that go before they are reached.
     pub fn hashed_items(self, t: &Thread) -> impl Iterator<Item = (Hashed, Value)> + use<> {
         let hashed =
             |entry: &Entry| item_in(entry).map(|(key, value)| (Hashed { key, hash: entry.hash.load() }, value));
-        self.snapshot(t).view().written().iter().filter_map(hashed)
+        self.snapshot_split(t).unwrap_or_else(|| self.table()).view().written().iter().filter_map(hashed)
     }
 }

@@ -2,9 +2,11 @@
 //! first, then locks and checks that its finding still holds.
 
 mod hashed;
+mod order;
 mod split;
 mod table;
 
+pub use order::End;
 pub use split::{Split, Storing};
 pub use table::Table;
 pub(super) use table::{keys_equal, stored_hash};
@@ -118,7 +120,13 @@ impl Dict {
         if self.is_split() {
             return self.get_from_split(t, key, hash);
         }
-        Ok(self.find(t, key, hash)?.entry.and_then(|entry| value_in(&entry.value)))
+        loop {
+            // An entry that has just lost its value may have moved.
+            let Some(entry) = self.find(t, key, hash)?.entry else { return Ok(None) };
+            if let Some(value) = value_in(&entry.value) {
+                return Ok(Some(value));
+            }
+        }
     }
 
     #[inline]
@@ -129,10 +137,12 @@ impl Dict {
     #[inline(always)]
     fn find<'a>(&self, t: &Thread, key: Value, hash: u64) -> Result<Found<'a>> {
         let table = self.table();
-        let used = table.counts.used();
+        let extent = table.counts.extent();
+        let used = extent.1;
         match table.find(key, hash) {
-            Ok(found) => Ok(Found { table, used, entry: found.map(|(_, entry)| entry) }),
-            Err(NeedsPython) => self.find_with_python(t, key, hash),
+            Ok(Some((_, entry))) => Ok(Found { table, used, entry: Some(entry) }),
+            Ok(None) if table.counts.extent() == extent => Ok(Found { table, used, entry: None }),
+            Ok(None) | Err(NeedsPython) => self.find_with_python(t, key, hash),
         }
     }
 
@@ -140,7 +150,8 @@ impl Dict {
     fn find_with_python<'a>(&self, t: &Thread, key: Value, hash: u64) -> Result<Found<'a>> {
         'restart: loop {
             let table = self.table();
-            let used = table.counts.used();
+            let extent = table.counts.extent();
+            let used = extent.1;
             for (_, entry) in table.view().candidates(hash).filter(|(_, entry)| entry.hash.load() == hash) {
                 let Some(stored) = value_in(&entry.key) else { continue };
                 let is_equal = keys_equal(t, stored, key)?;
@@ -150,7 +161,10 @@ impl Dict {
                     return Ok(Found { table, used, entry: Some(entry) });
                 }
             }
-            return Ok(Found { table, used, entry: None });
+            // The key may have moved to an entry that the search could not see.
+            if !table.view().added_since(extent).any(|entry| entry.hash.load() == hash) {
+                return Ok(Found { table, used, entry: None });
+            }
         }
     }
 
@@ -170,7 +184,10 @@ impl Dict {
     pub fn next_item(&self, position: usize) -> Option<(usize, Value, Value)> {
         self.read_split(|split| split.scan(position..split.positions()))
             .map_or_else(
-                || self.table().view().written().iter().enumerate().skip(position).find_map(positioned),
+                || {
+                    let view = self.table().view();
+                    view.written().iter().enumerate().skip(position.max(view.counts.first())).find_map(positioned)
+                },
                 |found| found,
             )
             .map(|(at, key, value)| (at + 1, key, value))
@@ -331,11 +348,8 @@ impl Gc<Dict> {
 
     /// `popitem`
     pub fn pop_last(self, t: &Thread) -> Result<Option<(Value, Value)>> {
-        while self.is_split() || self.is_watched() {
-            let Some((_, key, _)) = self.previous_item(usize::MAX) else { return Ok(None) };
-            if let Some(value) = self.remove(t, key)? {
-                return Ok(Some((key, value)));
-            }
+        if self.is_split() || self.is_watched() {
+            return self.pop_chosen(t, || self.previous_item(usize::MAX));
         }
         let _locked = self.lock(t);
         let view = self.table().view();

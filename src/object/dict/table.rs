@@ -157,8 +157,14 @@ impl Table {
 
     /// A table with the same items, no deleted entries, and `room` in all.
     pub(super) fn compacted(&self, t: &Thread, room: usize) -> Gc<Table> {
-        let table = Table::allocate(&t.mutator, room);
+        self.compacted_after(t, 0, room)
+    }
+
+    /// As `compacted`, after a `gap` that items can move to.
+    pub(super) fn compacted_after(&self, t: &Thread, gap: usize, room: usize) -> Gc<Table> {
+        let table = Table::allocate(&t.mutator, gap + room);
         let view = table.view();
+        view.leave_gap(gap);
         for entry in self.view().written() {
             if let Some((key, value)) = item_in(entry) {
                 view.push(entry.hash.load(), key.bits(), value.bits());
