@@ -13,6 +13,16 @@ methods! { pub GENERIC:
     }
 }
 
+methods! { pub INSTANCE_DICT:
+    get fn __dict__(t, this: Value) -> Option<Gc<Dict>> { this.own_dict(t, this.class(t)) }
+
+    set fn __dict__(t, this: Value, value: Option<Value> = None) -> Result<()> {
+        let Some(value) = value else { raise!(TypeError, "cannot delete __dict__") };
+        let wrong = || error!(TypeError, "__dict__ must be set to a dictionary, not a '{}'", value.type_name());
+        value.cast().map(|dict| this.replace_dict(t, dict)).ok_or_else(wrong)
+    }
+}
+
 /// The result of a binary operator, which has none for an operand that it does not handle.
 #[inline]
 pub fn or_not_implemented(result: Option<impl Into<Value>>) -> Value {

@@ -160,7 +160,7 @@ impl Record {
             }
         }
         if !unknown.is_empty() {
-            raise!(TypeError, "got unexpected field name(s): {}", ops::repr(t, unknown.into())?);
+            raise!(TypeError, "Got unexpected field name(s): {}", ops::repr(t, unknown.into())?);
         }
         Ok(self.make(t, &fields))
     }

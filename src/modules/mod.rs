@@ -9,7 +9,10 @@ mod binascii;
 pub mod builtins;
 mod cmath;
 mod codecs;
+mod bisect;
 pub mod collections;
+mod functools;
+mod heapq;
 mod contextvars;
 mod csv;
 mod digest;
@@ -19,6 +22,7 @@ pub mod import;
 pub mod io;
 mod itertools;
 mod json;
+mod operator;
 mod math;
 mod opcode;
 pub mod os_error;
@@ -65,8 +69,12 @@ pub static ALL: &[&ModuleDef] = &[
     &sys::MODULE,
     &atexit::MODULE,
     &collections::MODULE,
+    &bisect::MODULE,
+    &functools::MODULE,
+    &heapq::MODULE,
     &itertools::MODULE,
     &errno::MODULE,
+    &operator::MODULE,
     &io::MODULE,
     &posix::MODULE,
     &fcntl::MODULE,

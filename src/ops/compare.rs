@@ -110,18 +110,25 @@ pub fn compare_bool(t: &Thread, operator: CompareOp, lhs: Value, rhs: Value) -> 
         .map_or_else(|| is_true(t, compare(t, operator, lhs, rhs)?), |order| Ok(operator.holds(order)))
 }
 
-/// `bool(lhs < rhs)`, as sorts and heaps ask it. Tuples of numbers and strings, their usual keys, take no call.
-#[inline]
-pub fn less(t: &Thread, lhs: Value, rhs: Value) -> Result<bool> {
-    if let (Some(lhs), Some(rhs)) = (lhs.exact::<Tuple>(), rhs.exact::<Tuple>()) {
-        let mut orders = lhs.iter().zip(rhs.iter()).map(|(left, right)| simple_order(left, right).flatten());
-        match orders.find(|&order| order != Some(Ordering::Equal)) {
-            Some(Some(order)) => return Ok(order.is_lt()),
-            None => return Ok(lhs.len() < rhs.len()),
-            Some(None) => {}
+/// `lhs < rhs` for numbers, strings and tuples of them, which are what sorts and heaps mostly hold.
+#[inline(always)]
+pub fn simple_less(lhs: Value, rhs: Value) -> Option<bool> {
+    let (Some(lhs), Some(rhs)) = (lhs.exact::<Tuple>(), rhs.exact::<Tuple>()) else {
+        return Some(simple_order(lhs, rhs)? == Some(Ordering::Less));
+    };
+    for (left, right) in lhs.iter().zip(rhs.iter()).filter(|(left, right)| left != right) {
+        match simple_order(left, right)? {
+            Some(Ordering::Equal) => {}
+            order => return Some(order == Some(Ordering::Less)),
         }
     }
-    compare_bool(t, CompareOp::Lt, lhs, rhs)
+    Some(lhs.len() < rhs.len())
+}
+
+/// `bool(lhs < rhs)`
+#[inline]
+pub fn less(t: &Thread, lhs: Value, rhs: Value) -> Result<bool> {
+    simple_less(lhs, rhs).map_or_else(|| is_true(t, compare(t, CompareOp::Lt, lhs, rhs)?), Ok)
 }
 
 /// `lhs <operator> rhs`

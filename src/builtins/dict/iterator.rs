@@ -86,7 +86,11 @@ impl DictIterator {
         }
     }
 
-    fn copy(&self) -> DictIterator {
+    pub fn remaining(&self) -> usize {
+        self.remaining.get()
+    }
+
+    pub fn copy(&self) -> DictIterator {
         let [position, len, remaining] = [&self.position, &self.len, &self.remaining].map(|count| count.get().into());
         DictIterator { dict: Field::new(self.dict.get()), position, len, remaining, ..*self }
     }

@@ -4,7 +4,7 @@ mod iterator;
 mod view;
 
 pub use iterator::{DictIterator, Part};
-pub use view::{ITEMS, KEYS, VALUES, View};
+pub use view::{ITEMS, KEYS, VALUES, View, snapshot};
 
 use super::container::*;
 use crate::object::exceptions::TypeError;
@@ -138,10 +138,16 @@ pub fn fill(t: &Thread, dict: Gc<Dict>, source: Option<Value>, keywords: Keyword
 
 /// `dict.update(source)`
 pub fn update(t: &Thread, dict: Gc<Dict>, source: Value) -> Result<()> {
-    if let Some(source) = ops::plain_dict(t, source) {
-        return dict.update(t, source);
-    } else if ops::get_optional_attr(t, source, name!(t, "keys"))?.is_some() {
-        return ops::for_each_mapped(t, source, |key, value| dict.set(t, key, value));
+    match ops::plain_dict(t, source) {
+        Some(source) => dict.update(t, source),
+        None => for_each_item(t, source, |key, value| dict.set(t, key, value)),
+    }
+}
+
+/// Calls `add` on each item of a mapping, or each pair of an iterable.
+pub fn for_each_item(t: &Thread, source: Value, mut add: impl FnMut(Value, Value) -> Result<()>) -> Result<()> {
+    if ops::get_optional_attr(t, source, name!(t, "keys"))?.is_some() {
+        return ops::for_each_mapped(t, source, add);
     }
     let mut position = 0;
     ops::for_each(t, source, |element| {
@@ -154,7 +160,7 @@ pub fn update(t: &Thread, dict: Gc<Dict>, source: Value) -> Result<()> {
             );
         };
         position += 1;
-        dict.set(t, key, value)
+        add(key, value)
     })
 }
 

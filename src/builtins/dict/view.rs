@@ -34,7 +34,7 @@ impl View {
     }
 }
 
-fn snapshot(t: &Thread, view: Value) -> Result<Values<'_>> {
+pub fn snapshot(t: &Thread, view: Value) -> Result<Values<'_>> {
     let view = Gc::<View>::require(t, view)?;
     Ok(view.dict.to_values(t, |key, value| view.part.of(t, key, value)))
 }

@@ -1,6 +1,6 @@
 //! `collections.deque`.
 
-use super::ring::{Deque, End};
+use super::ring::Deque;
 use crate::builtins::container::*;
 use crate::bytecode::CompareOp;
 use crate::object::exceptions::{IndexError, RuntimeError};

@@ -1,6 +1,7 @@
 //! `_collections`: the native parts of `collections`.
 
 mod deque;
+mod ordered_dict;
 mod ring;
 
 use crate::builtins::container::GENERIC;
@@ -12,7 +13,14 @@ pub static MODULE: ModuleDef = ModuleDef {
     name: "_collections",
     doc: "The native parts of collections.",
     members: &[FUNCTIONS],
-    classes: &[&deque::DEQUE, &deque::ITERATOR, &deque::REVERSE_ITERATOR, &DEFAULT_DICT, &TUPLE_GETTER],
+    classes: &[
+        &deque::DEQUE,
+        &deque::ITERATOR,
+        &deque::REVERSE_ITERATOR,
+        &DEFAULT_DICT,
+        &ordered_dict::ORDERED_DICT,
+        &TUPLE_GETTER,
+    ],
     ..ModuleDef::EMPTY
 };
 
@@ -112,9 +120,13 @@ methods! { DEFAULT_DICT_METHODS:
     }
 
     fn __reduce__(t, this: Gc<Dict>) -> Result<Value> {
-        let items = ops::iter(t, ops::call_method(t, this.into(), name!(t, "items"), &[])?)?;
+        let items = item_iterator(t, this.into())?;
         (this.class(), Tuple::new(t, factory_of(t, this).not_none().as_slice()), (), (), items).into_value(t)
     }
+}
+
+fn item_iterator(t: &Thread, mapping: Value) -> Result<Value> {
+    ops::iter(t, ops::call_method(t, mapping, name!(t, "items"), &[])?)
 }
 
 fn factory_slot(t: &Thread, dict: Gc<Dict>) -> Option<Slot> {

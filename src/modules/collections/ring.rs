@@ -19,12 +19,6 @@ traced! {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum End {
-    Left,
-    Right,
-}
-
 impl Deque {
     pub fn empty(t: &Thread, limit: usize) -> Deque {
         let (head, len, version) = Default::default();
