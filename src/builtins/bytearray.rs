@@ -58,7 +58,11 @@ impl Stringy for Gc<ByteArray> {
     }
 
     fn order(self, t: &Thread, other: Value) -> Result<Option<Ordering>> {
-        let other = if other.cast::<buffer::View>().is_some() { BytesLike::of(t, other).ok().flatten() } else { BytesLike::of(t, other)? };
+        let other = if other.cast::<buffer::View>().is_some() {
+            BytesLike::of(t, other).ok().flatten()
+        } else {
+            BytesLike::of(t, other)?
+        };
         Ok(other.map(|other| self.peek(t, |bytes| bytes.cmp(&other))))
     }
 }
@@ -192,7 +196,9 @@ fn reduce(t: &Thread, this: Gc<ByteArray>, protocol: i32) -> Result<Value> {
     let state = ops::call_method(t, this.into(), name!(t, "__getstate__"), &[])?;
     match this.contents(t) {
         [] => (this.class(), Tuple::empty(t), state).into_value(t),
-        bytes if protocol < 3 => (this.class(), (codec::basic::decode_latin1(t, bytes), "latin-1"), state).into_value(t),
+        bytes if protocol < 3 => {
+            (this.class(), (codec::basic::decode_latin1(t, bytes), "latin-1"), state).into_value(t)
+        }
         bytes => (this.class(), (bytes,), state).into_value(t),
     }
 }
@@ -245,6 +251,7 @@ fn delete_slice(t: &Thread, this: Gc<ByteArray>, bounds: ops::SliceBounds) -> Re
     let Some(first) = picked.positions().min() else { return Ok(()) };
     let step = picked.step.unsigned_abs() as usize;
     let is_kept = |offset: usize| !offset.is_multiple_of(step) || offset / step >= picked.count;
-    let kept: Vec<u8> = bytes[first..].iter().enumerate().filter(|&(at, _)| is_kept(at)).map(|(_, &byte)| byte).collect();
+    let kept: Vec<u8> =
+        bytes[first..].iter().enumerate().filter(|&(at, _)| is_kept(at)).map(|(_, &byte)| byte).collect();
     bytes.splice(first..bytes.len(), &kept)
 }

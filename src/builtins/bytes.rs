@@ -188,7 +188,9 @@ pub fn from_source<S: Stringy>(
 ) -> Result<S> {
     let copy = |bytes: &[u8]| Ok(S::make(t, bytes, bytes.len()));
     let source = match (source.and_then(Value::cast::<Str>), encoding, source) {
-        (Some(text), Some(name), _) => return copy(codec::encode(t, text, name, errors.unwrap_or("strict"))?.as_slice()),
+        (Some(text), Some(name), _) => {
+            return copy(codec::encode(t, text, name, errors.unwrap_or("strict"))?.as_slice());
+        }
         (Some(_), None, _) => raise!(TypeError, "string argument without an encoding"),
         (None, Some(_), _) => raise!(TypeError, "encoding without a string argument"),
         _ if errors.is_some() => raise!(TypeError, "errors without a string argument"),
@@ -291,7 +293,9 @@ pub fn join<S: Stringy>(t: &Thread, this: S, iterable: Value) -> Result<S> {
 
 pub fn translate<S: Stringy>(t: &Thread, this: S, table: Option<&[u8]>, deleted: &[u8]) -> Result<S> {
     let table: [u8; 256] = match table {
-        Some(table) => table.try_into().map_err(|_| error!(ValueError, "translation table must be 256 characters long"))?,
+        Some(table) => {
+            table.try_into().map_err(|_| error!(ValueError, "translation table must be 256 characters long"))?
+        }
         None => std::array::from_fn(|byte| byte as u8),
     };
     let (bytes, map) = (this.contents(t), |&byte: &u8| table[usize::from(byte)]);

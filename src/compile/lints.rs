@@ -5,6 +5,7 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, CmpOp, Expr, Mod, Number, Stmt};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
+use super::parse::radix_of;
 use super::{Source, future, recurse};
 
 pub fn check(source: &Source, tree: &Mod) {
@@ -46,6 +47,7 @@ impl<'a> Visitor<'a> for Linter<'_> {
 
     fn visit_expr(&mut self, expression: &'a Expr) {
         match expression {
+            Expr::NumberLiteral(literal) => self.check_end_of_number(literal),
             Expr::Compare(comparison) => self.check_identity(comparison),
             Expr::Call(call) => {
                 if let Some(name) = literal_type(&call.func).filter(|&name| name != "function") {
@@ -108,6 +110,15 @@ impl Linter<'_> {
                 self.source.error(import, "from __future__ imports must occur at the beginning of the file");
             }
             _ => {}
+        }
+    }
+
+    /// Warns of a keyword that runs on from a number, as in `1if x else 2`.
+    fn check_end_of_number(&self, literal: &ast::ExprNumberLiteral) {
+        if self.source.text[literal.end().into()..].starts_with(|next: char| next.is_ascii_alphabetic()) {
+            let is_imaginary = matches!(literal.value, Number::Complex { .. });
+            let name = if is_imaginary { "imaginary" } else { radix_of(self.source.slice(literal)).1 };
+            self.source.warn(literal.start(), format!("invalid {name} literal"));
         }
     }
 

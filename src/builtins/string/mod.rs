@@ -202,7 +202,8 @@ fn convert(t: &Thread, object: Option<Value>, encoding: Option<&str>, errors: Op
 fn subscript(t: &Thread, string: Gc<Str>, key: Value) -> Result<Gc<Str>> {
     let Some(slice) = key.cast::<Slice>() else {
         let index = ops::optional_index(t, key)?;
-        let index = index.ok_or_else(|| error!(TypeError, "string indices must be integers, not '{}'", key.type_name()));
+        let index =
+            index.ok_or_else(|| error!(TypeError, "string indices must be integers, not '{}'", key.type_name()));
         let character = string.get_signed(t, ops::to_clamped(t, index?)?);
         return character.ok_or_else(|| error!(IndexError, "string index out of range"));
     };

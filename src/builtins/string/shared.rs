@@ -149,7 +149,10 @@ pub fn require_found<S: Stringy>(found: Option<usize>) -> Result<usize> {
 
 #[inline]
 pub fn count<S: Stringy>(t: &Thread, this: S, sought: &[u8], bounds: [Bound; 2]) -> usize {
-    within(t, this, bounds, |haystack, _| search::count(<S::Like<'_>>::from_raw(haystack.raw()), StrLike::from_raw(sought))).unwrap_or(0)
+    within(t, this, bounds, |haystack, _| {
+        search::count(<S::Like<'_>>::from_raw(haystack.raw()), StrLike::from_raw(sought))
+    })
+    .unwrap_or(0)
 }
 
 /// `startswith` and `endswith`
@@ -268,7 +271,8 @@ pub fn change_case<S: Stringy>(t: &Thread, this: S, is_upper: bool) -> S {
     if !this.is_narrow() {
         return S::from_buffer(t, if is_upper { text::case::upper(whole) } else { text::case::lower(whole) });
     }
-    let (bytes, change) = (whole.raw(), |byte: u8| if is_upper { byte.to_ascii_uppercase() } else { byte.to_ascii_lowercase() });
+    let (bytes, change) =
+        (whole.raw(), |byte: u8| if is_upper { byte.to_ascii_uppercase() } else { byte.to_ascii_lowercase() });
     S::filled(t, bytes.len(), bytes.len(), |room| room.iter_mut().zip(bytes).for_each(|(to, &from)| *to = change(from)))
 }
 

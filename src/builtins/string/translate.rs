@@ -51,7 +51,11 @@ pub fn table_from_dict(t: &Thread, source: Value) -> Result<Gc<Dict>> {
             None if key.is_int() => Some(key),
             None => raise!(TypeError, "keys in translate table must be strings or integers"),
         };
-        table.set(t, code.ok_or_else(|| error!(ValueError, "string keys in translate table must be of length 1"))?, value)?;
+        table.set(
+            t,
+            code.ok_or_else(|| error!(ValueError, "string keys in translate table must be of length 1"))?,
+            value,
+        )?;
     }
     Ok(table)
 }

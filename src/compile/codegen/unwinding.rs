@@ -100,6 +100,7 @@ impl<'a> Generator<'a> {
         });
         match innermost {
             Some((depth, target)) => self.unwind(depth, |this| this.goto(target)),
+            None if self.blocks.iter().any(|block| matches!(block.exit, Exit::Group)) => self.unwind(0, |_| {}),
             None if is_break => self.source.error(self.at, "'break' outside loop"),
             None => self.source.error(self.at, "'continue' not properly in loop"),
         }

@@ -2,7 +2,10 @@
 
 mod depth;
 mod indentation;
+mod mistakes;
 mod wording;
+
+pub(super) use mistakes::radix_of;
 
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{Mod, PythonVersion};

@@ -27,6 +27,9 @@ const REWORDINGS: [(&str, &str); 16] = [
     ("Invalid decimal integer", LEADING_ZEROS),
     ("Invalid mapping pattern key", "mapping pattern keys may only match literals and attribute lookups"),
 ];
+/// Targets for which `==` is not suggested.
+const NEVER_COMPARED: [&str; 7] =
+    ["None", "True", "False", "comparison", "generator expression", "lambda", "conditional expression"];
 const LEADING_ZEROS: &str =
     "leading zeros in decimal integer literals are not permitted; use an 0o prefix for octal integers";
 
@@ -40,6 +43,9 @@ pub fn translate(source: &Source, error: &ParseError, tokens: &[Token]) -> Compi
         let range = TextRange::new(range.start().min(last), range.end().min(last));
         CompileError { incomplete, ..source.describe(kind, range, message) }
     };
+    if let Some((range, message)) = super::mistakes::recognize(source, range, tokens) {
+        return source.describe(ErrorKind::Syntax, range, message);
+    }
     if let Some((message, incomplete)) = unterminated_string(source, error) {
         return describe(ErrorKind::Syntax, message, incomplete);
     }
@@ -47,7 +53,10 @@ pub fn translate(source: &Source, error: &ParseError, tokens: &[Token]) -> Compi
         return error;
     }
     match &error.error {
-        P::UnexpectedIndentation => describe(ErrorKind::Indentation, "unexpected indent".into(), false),
+        P::UnexpectedIndentation => {
+            let error = describe(ErrorKind::Indentation, "unexpected indent".into(), false);
+            CompileError { column: error.end_column.saturating_sub(1), ..error }
+        }
         P::Lexical(inner @ LexicalErrorType::IndentationError) => {
             describe(ErrorKind::Indentation, inner.to_string(), false)
         }
@@ -55,6 +64,7 @@ pub fn translate(source: &Source, error: &ParseError, tokens: &[Token]) -> Compi
             let header = tokens.iter().rfind(|token| token.end() <= range.start() && !is_blank(token));
             let line = source.line(header.map_or(range.start(), Ranged::start));
             let message = format!("e{} on line {line}", text[1..].replace('`', "'").replace("clause", "statement"));
+            let message = message.replace("'case' block", "'case' statement");
             describe(ErrorKind::Indentation, message.replace("'class'", "class"), at_end)
         }
         other => {
@@ -88,7 +98,9 @@ fn unterminated_string(source: &Source, error: &ParseError) -> Option<(String, b
     };
     let line = source.line(error.start() + TextSize::of(text.strip_suffix('\n').unwrap_or(text)));
     let quoting = if is_triple { "triple-quoted " } else { "" };
-    let message = format!("unterminated {quoting}{prefix}string literal (detected at line {line})");
+    let is_escaped = !is_triple && (text.contains("\\'") || text.contains("\\\""));
+    let hint = if is_escaped { "; perhaps you escaped the end quote?" } else { "" };
+    let message = format!("unterminated {quoting}{prefix}string literal (detected at line {line}){hint}");
     Some((message, is_triple || text.ends_with("\\\n")))
 }
 
@@ -128,10 +140,13 @@ fn message(source: &Source, error: &ParseError) -> String {
         P::SimpleStatementsOnSameLine if matches!(line_before, "print" | "exec") => {
             return format!("Missing parentheses in call to '{line_before}'. Did you mean {line_before}(...)?");
         }
+        P::InvalidAssignmentTarget if target() == "yield expression" && after.trim_start().starts_with('=') => {
+            "assignment to yield expression not possible"
+        }
         P::InvalidAssignmentTarget
-            if line_before.is_empty()
-                && after.trim_start().starts_with('=')
-                && !["None", "True", "False", "comparison", "generator expression"].contains(&target()) =>
+            if line_before.rsplit(':').next().is_some_and(|start| start.trim_matches([' ', '(']).is_empty())
+                && after.trim_start_matches([' ', ')']).starts_with('=')
+                && !NEVER_COMPARED.contains(&target()) =>
         {
             return format!("cannot assign to {} here. Maybe you meant '==' instead of '='?", target());
         }
@@ -147,6 +162,9 @@ fn message(source: &Source, error: &ParseError) -> String {
         P::InvalidAugmentedAssignmentTarget => {
             return format!("'{}' is an illegal expression for augmented assignment", target());
         }
+        P::Lexical(LexicalErrorType::UnrecognizedToken { tok }) if tok.is_control() || tok.is_whitespace() => {
+            return format!("invalid non-printable character U+{:04X}", u32::from(*tok));
+        }
         P::Lexical(LexicalErrorType::UnrecognizedToken { tok }) if !tok.is_ascii() => {
             return format!("invalid character '{tok}' (U+{:04X})", u32::from(*tok));
         }
@@ -158,7 +176,10 @@ fn message(source: &Source, error: &ParseError) -> String {
             | LexicalErrorType::TStringError(_)
             | LexicalErrorType::InvalidByteLiteral
             | LexicalErrorType::Eof,
-        ) => return error.error.to_string().replace('`', "'"),
+        ) => {
+            let text = error.error.to_string().replace('`', "'");
+            return text.replace("when using single quotes", &format!("for single quoted {}-strings", &text[..1]));
+        }
         P::OtherError(_) | P::Lexical(LexicalErrorType::OtherError(_)) => {
             let text = error.error.to_string();
             REWORDINGS.iter().find(|(start, _)| text.starts_with(start)).map_or(INVALID, |(_, ours)| ours)
@@ -168,6 +189,7 @@ fn message(source: &Source, error: &ParseError) -> String {
             | LexicalErrorType::MissingUnicodeLbrace
             | LexicalErrorType::MissingUnicodeRbrace,
         ) => "(unicode error) 'unicodeescape' codec can't decode a malformed escape",
+        P::Lexical(LexicalErrorType::LineContinuationError) if after.is_empty() => "unexpected EOF while parsing",
         P::Lexical(LexicalErrorType::LineContinuationError) => "unexpected character after line continuation character",
         P::ExpectedToken { expected: TokenKind::Colon, found: TokenKind::Newline } => "expected ':'",
         P::ExpectedToken { expected: TokenKind::Else, .. } => "expected 'else' after 'if' expression",
@@ -179,6 +201,7 @@ fn message(source: &Source, error: &ParseError) -> String {
         P::EmptyTypeParams => "Type parameter list cannot be empty",
         P::EmptyImportNames => "Expected one or more names after 'import'",
         P::UnparenthesizedGeneratorExpression => "Generator expression must be parenthesized",
+        P::InvalidStarredExpressionUsage if line_before.ends_with('(') => "cannot use starred expression here",
         P::InvalidStarredExpressionUsage => "can't use starred expression here",
         P::ParamAfterVarKeywordParam => "arguments cannot follow var-keyword argument",
         P::NonDefaultParamAfterDefaultParam => "parameter without a default follows parameter with a default",
@@ -196,7 +219,7 @@ fn message(source: &Source, error: &ParseError) -> String {
 }
 
 /// What CPython calls the expression `text`, which cannot be a target.
-fn describe_target(text: &str) -> &'static str {
+pub fn describe_target(text: &str) -> &'static str {
     use ruff_python_ast::Expr as E;
     let options = ruff_python_parser::Mode::ParenthesizedExpression.into();
     let tree = ruff_python_parser::parse_unchecked(text, options).into_syntax();

@@ -118,6 +118,8 @@ impl<'a> Collector<'a> {
         let name = parameter.name();
         if self.record(name, name.range, BOUND | TYPE_PARAMETER) & TYPE_PARAMETER != 0 {
             self.source.error(parameter, format!("duplicate type parameter '{name}'"));
+        } else if name.as_str() == "__classdict__" {
+            self.source.error(parameter, format!("reserved name '{name}' cannot be used for type parameter"));
         }
         if let Some(bound) = parameter.as_type_var().and_then(|variable| variable.bound.as_deref()) {
             self.type_value(

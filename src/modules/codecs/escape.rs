@@ -69,7 +69,11 @@ impl Common {
     fn warn(self, t: &Thread, prefix: &str) -> Result<()> {
         let Some((escape, kind)) = self.deprecated else { return Ok(()) };
         let future = "Such sequences will not work in the future. ";
-        ops::warn(t, &DeprecationWarning, &format!("{prefix}\"\\{escape}\" is an invalid {kind}escape sequence. {future}"))
+        ops::warn(
+            t,
+            &DeprecationWarning,
+            &format!("{prefix}\"\\{escape}\" is an invalid {kind}escape sequence. {future}"),
+        )
     }
 }
 

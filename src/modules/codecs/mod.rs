@@ -7,9 +7,9 @@ mod wide;
 
 use self::wide::{BIG, LITTLE, UNKNOWN, UTF_16, UTF_32};
 use crate::builtins::buffer::BytesLike;
+use crate::builtins::codec::basic;
 use crate::builtins::codec::handlers::Standard;
 use crate::builtins::codec::registry::{self, Direction};
-use crate::builtins::codec::basic;
 use crate::builtins::string::Given;
 use crate::ops::native::prelude::*;
 

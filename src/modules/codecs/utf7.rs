@@ -84,7 +84,9 @@ fn decode_run(bytes: &[u8], start: usize, is_final: bool, out: &mut TextBuf) -> 
         }
     }
     match bytes.get(end) {
-        None if count >= 6 || bits != 0 || high.is_some() => Err(Stop::fault(start..end, "unterminated shift sequence")),
+        None if count >= 6 || bits != 0 || high.is_some() => {
+            Err(Stop::fault(start..end, "unterminated shift sequence"))
+        }
         None => Ok(end),
         Some(_) if count >= 6 => Err(Stop::fault(start..end + 1, "partial character in shift sequence")),
         Some(_) if bits != 0 => Err(Stop::fault(start..end + 1, "non-zero padding bits in shift sequence")),

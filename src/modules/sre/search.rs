@@ -160,7 +160,8 @@ impl Scanner {
         let (mut search, place) = (Search::over(t, self.subject, contents(t, self.contents)?.0)?, self.place.get());
         (search.at, search.must_advance) = (place >> 1, place & 1 == 1);
         let found = search.next_match(mode)?;
-        self.place.set(found.map_or((self.subject.end + 1) << 1, |_| search.at << 1 | usize::from(search.must_advance)));
+        self.place
+            .set(found.map_or((self.subject.end + 1) << 1, |_| search.at << 1 | usize::from(search.must_advance)));
         Ok(found)
     }
 }

@@ -119,7 +119,9 @@ impl Signature {
                     raise!(TypeError, "argument for {name}() given by name ('{keyword}') and position ({position})");
                 }
                 None if self.takes_keywords => {}
-                None if self.is_positional_only() => raise!(TypeError, "{}() takes no keyword arguments", self.qualified_name(arguments)),
+                None if self.is_positional_only() => {
+                    raise!(TypeError, "{}() takes no keyword arguments", self.qualified_name(arguments))
+                }
                 None => raise!(TypeError, "{name}() got an unexpected keyword argument '{keyword}'"),
             }
         }
@@ -158,8 +160,11 @@ impl Signature {
     fn qualified_name(&self, arguments: Arguments) -> String {
         let (t, name) = (Thread::current(), bare(self.name));
         let receiver = arguments.positional().first().filter(|_| self.receivers == 1 && !name.starts_with("__"));
-        let classes = receiver.into_iter().flat_map(|receiver| receiver.cast::<Type>().into_iter().chain([receiver.class(t)]));
-        let owner = classes.flat_map(|class| class.mro()).find(|class| !class.is_mutable() && class.dict().get_str(t, name).is_some());
+        let classes =
+            receiver.into_iter().flat_map(|receiver| receiver.cast::<Type>().into_iter().chain([receiver.class(t)]));
+        let owner = classes
+            .flat_map(|class| class.mro())
+            .find(|class| !class.is_mutable() && class.dict().get_str(t, name).is_some());
         owner.map_or_else(|| name.to_owned(), |owner| format!("{}.{name}", owner.name()))
     }
 

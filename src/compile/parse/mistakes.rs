@@ -1,0 +1,252 @@
+//! Common mistakes that the tokens around a syntax error give away, though the parser has no name for them.
+
+use ruff_python_ast::token::{Token, TokenKind as T};
+use ruff_text_size::{Ranged, TextRange, TextSize};
+
+use super::wording::describe_target;
+use crate::compile::Source;
+
+type Mistake = Option<(TextRange, String)>;
+
+/// A logical line, cut where the parser gave up.
+struct Line<'a> {
+    source: &'a Source<'a>,
+    error: TextRange,
+    before: &'a [Token],
+    after: &'a [Token],
+    /// What `before` leaves open, outermost first, each with its position there.
+    open: Vec<(usize, Opening)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Opening {
+    Call,
+    Parenthesis,
+    Square,
+    Brace,
+    /// An f-string or a t-string, by its letter.
+    Text(char),
+    /// A replacement field of one.
+    Field(char),
+    /// A field, from its colon on.
+    Spec(char),
+}
+
+pub fn recognize(source: &Source, error: TextRange, tokens: &[Token]) -> Mistake {
+    let is_trivia = |token: &Token| matches!(token.kind(), T::Comment | T::NonLogicalNewline | T::Indent | T::Dedent);
+    let tokens: Vec<_> = tokens.iter().copied().filter(|token| !is_trivia(token)).collect();
+    let (before, after) = tokens.split_at(tokens.partition_point(|token| token.start() < error.start()));
+    let before = before.rsplit(|token| token.kind() == T::Newline).next()?;
+    let line = Line { source, error, before, after, open: openings(before) };
+    let checks = [Line::number, Line::prefix, Line::field, Line::alias, Line::variadic_bound, Line::by_neighbours];
+    checks.iter().find_map(|check| check(&line))
+}
+
+fn openings(tokens: &[Token]) -> Vec<(usize, Opening)> {
+    let mut open = Vec::new();
+    for (at, token) in tokens.iter().enumerate() {
+        let opening = match (token.kind(), open.last().map(|&(_, opening)| opening)) {
+            (T::Lpar, _) if at > 0 && matches!(tokens[at - 1].kind(), T::Name | T::Rpar | T::Rsqb) => Opening::Call,
+            (T::Lpar, _) => Opening::Parenthesis,
+            (T::Lsqb, _) => Opening::Square,
+            (T::Lbrace, Some(Opening::Text(letter) | Opening::Spec(letter))) => Opening::Field(letter),
+            (T::Lbrace, _) => Opening::Brace,
+            (T::FStringStart, _) => Opening::Text('f'),
+            (T::TStringStart, _) => Opening::Text('t'),
+            (T::Colon, Some(Opening::Field(letter))) => {
+                open.last_mut().into_iter().for_each(|field| field.1 = Opening::Spec(letter));
+                continue;
+            }
+            (T::Rpar | T::Rsqb | T::Rbrace | T::FStringEnd | T::TStringEnd, _) => {
+                open.pop();
+                continue;
+            }
+            _ => continue,
+        };
+        open.push((at, opening));
+    }
+    open
+}
+
+/// The radix of a number, and its name.
+pub fn radix_of(literal: &str) -> (u32, &'static str) {
+    match literal.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (16, "hexadecimal"),
+        [b'0', b'o' | b'O', ..] => (8, "octal"),
+        [b'0', b'b' | b'B', ..] => (2, "binary"),
+        _ => (10, "decimal"),
+    }
+}
+
+impl Line<'_> {
+    /// The kind of the token `distance` before the error. The nearest is 1.
+    fn back(&self, distance: usize) -> T {
+        self.before.iter().nth_back(distance - 1).map_or(T::Newline, Token::kind)
+    }
+
+    fn ahead(&self, distance: usize) -> T {
+        self.after.get(distance).map_or(T::Newline, Token::kind)
+    }
+
+    fn first(&self) -> T {
+        self.before.first().map_or(T::Newline, Token::kind)
+    }
+
+    fn innermost(&self) -> Option<Opening> {
+        self.open.last().map(|&(_, opening)| opening)
+    }
+
+    /// The token before the error, if no space parts them.
+    fn touching(&self) -> Option<&Token> {
+        self.before.last().filter(|token| token.end() >= self.error.start())
+    }
+
+    /// The range of the expression that `tokens` start with.
+    fn expression<'t>(tokens: impl Iterator<Item = &'t Token>) -> Option<TextRange> {
+        let mut depth = 0;
+        let inside = tokens.take_while(|token| {
+            let kind = token.kind();
+            let ends =
+                depth == 0 && matches!(kind, T::Comma | T::Colon | T::If | T::Equal | T::Rpar | T::Rsqb | T::Rbrace);
+            depth += i32::from(matches!(kind, T::Lpar | T::Lsqb | T::Lbrace));
+            depth -= i32::from(matches!(kind, T::Rpar | T::Rsqb | T::Rbrace));
+            !ends && kind != T::Newline
+        });
+        inside.map(Ranged::range).reduce(TextRange::cover)
+    }
+
+    fn number(&self) -> Mistake {
+        let valid = self.touching().filter(|token| matches!(token.kind(), T::Int | T::Float | T::Complex));
+        let start = valid.map_or(self.error.start(), Ranged::start);
+        let text = &self.source.text[start.into()..];
+        let (radix, name) = radix_of(text);
+        let length = match valid {
+            Some(token) => token.range().len().to_usize(),
+            None if self.ahead(0) == T::Unknown && radix != 10 => 2,
+            None => return None,
+        };
+        let is_imaginary = valid.is_some_and(|token| token.kind() == T::Complex);
+        let (length, name) = match text.as_bytes()[length..] {
+            [letter, ..] if is_imaginary && letter.is_ascii_alphanumeric() => (length, "imaginary"),
+            [b'_', ..] => (length + 1, name),
+            [b'e' | b'E', b'+' | b'-', ..] if radix == 10 => (length + 2, name),
+            [next, ..] if next.is_ascii_alphanumeric() => (length, name),
+            _ if valid.is_none() => (length, name),
+            _ => return None,
+        };
+        let (at, message) = match text[length..].chars().next().filter(|next| next.is_ascii_digit() && radix < 10) {
+            Some(digit) => (length, format!("invalid digit '{digit}' in {name} literal")),
+            None => (length - 1, format!("invalid {name} literal")),
+        };
+        Some((TextRange::empty(start + TextSize::new(at as u32)), message))
+    }
+
+    fn prefix(&self) -> Mistake {
+        let name = self.touching().filter(|token| token.kind() == T::Name && self.ahead(0) == T::String)?;
+        let letters =
+            Some(self.source.slice(name).to_lowercase()).filter(|it| it.chars().all(|c| "bfrtu".contains(c)))?;
+        let clashes = [['u', 'b'], ['u', 'r'], ['u', 'f'], ['u', 't'], ['b', 'f'], ['b', 't'], ['f', 't']];
+        let [one, other] = clashes.into_iter().find(|pair| pair.iter().all(|&letter| letters.contains(letter)))?;
+        Some((name.range(), format!("'{one}' and '{other}' prefixes are incompatible")))
+    }
+
+    /// A mistake directly inside a replacement field.
+    fn field(&self) -> Mistake {
+        let &(start, opening @ (Opening::Field(letter) | Opening::Spec(letter))) = self.open.last()? else {
+            return None;
+        };
+        let (inside, found) = (&self.before[start + 1..], self.source.slice(self.after.first()?));
+        let has = |kind| inside.iter().any(|token| token.kind() == kind);
+        let is_quote = found.starts_with(['"', '\'']);
+        let problem = match (self.back(1), self.ahead(0)) {
+            (_, T::Rpar | T::Rsqb) => format!("unmatched '{found}'"),
+            (T::Exclamation, T::Name) if self.touching().is_some() => {
+                format!("invalid conversion character '{found}': expected 's', 'r', or 'a'")
+            }
+            (T::Exclamation, T::Rbrace | T::Colon) => "missing conversion character".into(),
+            (_, T::Rbrace | T::Exclamation | T::Colon | T::Equal) if inside.is_empty() => {
+                format!("valid expression required before '{found}'")
+            }
+            _ if has(T::Lambda) && opening == Opening::Spec(letter) => {
+                "lambda expressions are not allowed without parentheses".into()
+            }
+            (_, T::Unknown | T::FStringEnd | T::TStringEnd) if is_quote => "expecting '}'".into(),
+            (_, T::Newline | T::EndOfFile) | (T::Exclamation, _) => return None,
+            (_, T::Unknown) if found.is_empty() || !found.is_ascii() => return None,
+            _ if opening == Opening::Spec(letter) => return None,
+            _ if inside.is_empty() => "expecting a valid expression after '{'".into(),
+            _ if has(T::Exclamation) => "expecting ':' or '}'".into(),
+            (T::Equal, _) => "expecting '!', or ':', or '}'".into(),
+            (_, T::Name | T::Int | T::Float) => return self.missing_comma(),
+            _ => "expecting '=', or '!', or ':', or '}'".into(),
+        };
+        Some((self.error, format!("{letter}-string: {problem}")))
+    }
+
+    fn missing_comma(&self) -> Mistake {
+        Some((self.before.last()?.range().cover(self.error), "invalid syntax. Perhaps you forgot a comma?".into()))
+    }
+
+    /// Something other than a name after `as`.
+    fn alias(&self) -> Mistake {
+        let distance = (1..=2).find(|&distance| self.back(distance) == T::As)?;
+        let range = Line::expression(self.before[self.before.len() + 1 - distance..].iter().chain(self.after))?;
+        let target = describe_target(self.source.slice(range));
+        let message = match (self.first(), self.before.get(1).map(Token::kind)) {
+            _ if self.source.slice(range).chars().all(char::is_alphabetic) => return None,
+            (T::Except, Some(T::Star)) => format!("cannot use except* statement with {target}"),
+            (T::Except, _) => format!("cannot use except statement with {target}"),
+            (T::Import | T::From, _) => format!("cannot use {target} as import target"),
+            (T::Case, _) => format!("cannot use {target} as pattern target"),
+            _ => return None,
+        };
+        Some((range, message))
+    }
+
+    fn variadic_bound(&self) -> Mistake {
+        let is_declaration = matches!(self.first(), T::Def | T::Async | T::Class | T::Type);
+        let kind = match (self.open.as_slice(), self.back(2), self.ahead(0)) {
+            ([(_, Opening::Square)], T::Star, T::Colon) if is_declaration => "TypeVarTuple",
+            ([(_, Opening::Square)], T::DoubleStar, T::Colon) if is_declaration => "ParamSpec",
+            _ => return None,
+        };
+        let bound = Line::expression(self.after.iter().skip(1))?;
+        let part = if describe_target(self.source.slice(bound)) == "tuple" { "constraints" } else { "bound" };
+        Some((bound.cover(self.error), format!("cannot use {part} with {kind}")))
+    }
+
+    fn by_neighbours(&self) -> Mistake {
+        use Opening::{Brace, Call, Parenthesis, Square};
+        let is_definition =
+            matches!((self.first(), self.before.get(1).map(Token::kind)), (T::Def, _) | (T::Async, Some(T::Def)));
+        let is_signature = is_definition && self.open.len() == 1;
+        let message = match (self.innermost(), self.back(1), self.ahead(0)) {
+            (Some(Call), T::Equal, T::Comma | T::Rpar) if is_signature => "expected default value expression",
+            (Some(Call), T::Lpar | T::Comma, T::Lpar) if is_signature => "Function parameters cannot be parenthesized",
+            (Some(Call), T::Equal, T::Comma | T::Rpar) => "expected argument value expression",
+            (Some(Call), _, _) if !is_signature && self.ahead(1) == T::Equal && self.ahead(0) != T::Name => {
+                "expression cannot contain assignment, perhaps you meant \"==\"?"
+            }
+            (Some(Parenthesis | Square | Brace), T::Name, T::Equal) => {
+                "invalid syntax. Maybe you meant '==' or ':=' instead of '='?"
+            }
+            (Some(Square | Brace), _, T::For) => "did you forget parentheses around the comprehension target?",
+            (Some(Brace), T::Colon, T::Comma | T::Rbrace) => "expression expected after dictionary key and ':'",
+            (Some(_), T::Name | T::Int | T::Float, T::Name | T::Int | T::Float) if !is_signature => {
+                return self.missing_comma();
+            }
+            (None, T::Name | T::Rsqb, T::Colon | T::Rarrow) if is_definition => "expected '('",
+            (None, T::Name, T::From) if self.first() == T::Import => {
+                "Did you mean to use 'from ... import ...' instead?"
+            }
+            (_, T::Plus | T::Minus | T::Star | T::Slash | T::Tilde, T::Not) => {
+                "'not' after an operator must be parenthesized"
+            }
+            (_, T::Else, T::Pass | T::Return | T::Raise | T::Break | T::Continue) if self.before.len() > 1 => {
+                "expected expression after 'else', but statement is given"
+            }
+            _ => return None,
+        };
+        Some((self.error, message.into()))
+    }
+}
