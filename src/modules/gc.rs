@@ -57,7 +57,10 @@ fn add_referents(t: &Thread, object: Value, found: &mut Values) -> Result<()> {
 
 functions! { FUNCTIONS:
     /// Have the whole heap collected, and the finalizers run, as soon as this call has returned.
-    fn request_collection(t) -> () { t.mutator.status.request(requests::FULL_COLLECTION); }
+    fn request_collection(t) -> Result<()> {
+        // A file with unwritten bytes is kept alive.
+        super::io::settle(t).map(|()| _ = t.mutator.status.request(requests::FULL_COLLECTION))
+    }
 
     /// Return the counts of minor collections, of full ones, and of the finalizers and callbacks that they found due.
     fn counts(t) -> (u64, u64, usize) {

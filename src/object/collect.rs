@@ -100,7 +100,7 @@ impl Thread {
             self.mortals
                 .queue
                 .lock()
-                .extend(all.to_finalize.drain(..).map(|cell| Finalization::Delete(value_of(cell))));
+                .extend(deletions(all.to_finalize.drain(..)));
         });
     }
 
@@ -125,6 +125,12 @@ impl Thread {
             Values::collect(self, found.into_iter().map(value_of))
         })
     }
+}
+
+/// Oldest first. Then the files, newest first, since a buffer is made after the stream that it writes to.
+fn deletions(cells: impl Iterator<Item = Raw>) -> impl Iterator<Item = Finalization> {
+    let (last, first): (Vec<_>, Vec<_>) = cells.partition(|&cell| Type::of(cell).has(ClassFlags::FINALIZES_LAST));
+    first.into_iter().chain(last.into_iter().rev()).map(|cell| Finalization::Delete(value_of(cell)))
 }
 
 fn gather_young(t: &Thread, stopped: &Stopped) -> Newborn {
@@ -161,7 +167,7 @@ fn collect(t: &Thread, stopped: &Stopped, depth: Depth, inspect: impl FnOnce(&Co
         }
     }
     let dead = mortal.to_finalize.extract_if(.., |&mut cell| !marker.is_marked(cell));
-    queue.extend(dead.map(|cell| Finalization::Delete(value_of(cell))));
+    queue.extend(deletions(dead));
     t.finalizations.set(t.finalizations.get() + queue.len() - queued);
     queue.range(queued..).for_each(|pending| pending.trace(marker));
     collection.mark_reachable();

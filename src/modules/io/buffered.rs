@@ -22,13 +22,13 @@ traced! {
 class! {
     /// A buffer for reading a raw stream.
     pub static READER = "_io.BufferedReader" for Buffered, bases [BUFFERED_BASE],
-        members [READER_ONLY, READING, COMMON, ITERATION, UNPICKLABLE], flags [BASE, DICT];
+        members [READER_ONLY, READING, COMMON, ITERATION, UNPICKLABLE], flags [BASE, DICT, FINALIZES_LAST];
     /// A buffer for writing a raw stream.
     pub static WRITER = "_io.BufferedWriter", like Buffered, bases [BUFFERED_BASE],
-        members [WRITER_ONLY, WRITING, COMMON, UNPICKLABLE], flags [BASE, DICT];
+        members [WRITER_ONLY, WRITING, COMMON, UNPICKLABLE], flags [BASE, DICT, FINALIZES_LAST];
     /// A buffer for reading and writing a raw stream that has random access.
     pub static RANDOM = "_io.BufferedRandom", like Buffered, bases [BUFFERED_BASE],
-        members [RANDOM_ONLY, READING, WRITING, COMMON, ITERATION, UNPICKLABLE], flags [BASE, DICT];
+        members [RANDOM_ONLY, READING, WRITING, COMMON, ITERATION, UNPICKLABLE], flags [BASE, DICT, FINALIZES_LAST];
 }
 
 const USUAL_SIZE: i64 = DEFAULT_BUFFER_SIZE as i64;

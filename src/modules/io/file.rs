@@ -43,7 +43,8 @@ traced! {
 
 class! {
     /// A file of the system, read and written without a buffer.
-    pub static FILE_IO = "_io.FileIO" for FileIo, bases [RAW_BASE], members [METHODS, UNPICKLABLE], flags [BASE, DICT];
+    pub static FILE_IO = "_io.FileIO" for FileIo, bases [RAW_BASE], members [METHODS, UNPICKLABLE],
+        flags [BASE, DICT, FINALIZES_LAST];
 }
 
 methods! { METHODS:

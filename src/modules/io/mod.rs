@@ -71,7 +71,7 @@ fn closed_file<T>() -> Result<T> {
 
 /// The most that a read may return. `None` and negative numbers set no limit.
 #[derive(Clone, Copy, PartialEq)]
-struct Limit(usize);
+pub struct Limit(usize);
 
 impl Limit {
     const NONE: Limit = Limit(usize::MAX);

@@ -15,7 +15,8 @@ traced! {
 
 class! {
     /// Buffers two raw streams, and reads from one and writes to the other.
-    pub static PAIR = "_io.BufferedRWPair" for Pair, bases [BUFFERED_BASE], members [METHODS], flags [BASE, DICT];
+    pub static PAIR = "_io.BufferedRWPair" for Pair, bases [BUFFERED_BASE], members [METHODS],
+        flags [BASE, DICT, FINALIZES_LAST];
 }
 
 methods! { METHODS:

@@ -39,7 +39,7 @@ traced! {
 class! {
     /// A text stream that encodes to and decodes from a binary one, and translates the ends of lines.
     pub static WRAPPER = "_io.TextIOWrapper" for Wrapper, bases [TEXT_BASE],
-        members [METHODS, ATTRIBUTES, ITERATION, UNPICKLABLE], flags [BASE, DICT];
+        members [METHODS, ATTRIBUTES, ITERATION, UNPICKLABLE], flags [BASE, DICT, FINALIZES_LAST];
 }
 
 methods! { METHODS:
