@@ -105,7 +105,7 @@ fn iterate(t: &Thread, range: Gc<Range>) -> Value {
 
 /// How to pickle an iterator that has got to `index`.
 fn reduce_iterator(t: &Thread, range: Gc<Range>, index: Value) -> Result<Value> {
-    let rest = part(t, range, [index, range.len, ONE])?;
+    let rest = new(t, nth(t, range, index)?, range.stop, range.step)?;
     (ops::import_from(t, "builtins", "iter")?, (rest,), ()).into_value(t)
 }
 

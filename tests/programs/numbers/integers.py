@@ -33,3 +33,5 @@ attempt(lambda: (round(25, -1), round(35, -1), round(-25, -1), True & True, True
 huge = range(-(10**30), 10**30, 7)
 print(huge[-1], huge[::-3], huge.index(huge[10**20]), 10**29 in huge, next(reversed(huge)))
 print(list(range(2**63 - 2, 2**63 + 1)), range(0) == range(5, 1), slice(None, None, -2).indices(10**20))
+near_limit = iter(range(2**63 - 3, 2**63 - 1, 3))
+print(type(iter(*near_limit.__reduce__()[1])) is type(near_limit))
