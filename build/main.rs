@@ -17,12 +17,11 @@ use compile::{Mode, Options};
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 /// Modules that need a GUI or native code that we lack, or that are not CPython's.
-const LEFT_OUT: [&str; 16] = [
+const LEFT_OUT: [&str; 15] = [
     "_dummy_os",
     "_dummy_thread",
     "_opcode_metadata",
     "_pycodecs",
-    "_pyrepl",
     "ctypes",
     "dummy_threading",
     "ensurepip",
@@ -35,6 +34,8 @@ const LEFT_OUT: [&str; 16] = [
     "turtledemo",
     "venv",
 ];
+/// The parts of CPython's own prompt that `pydoc` and `pdb` import. The rest is left out.
+const PROMPT_PARTS: [&str; 5] = ["__init__", "pager", "trace", "types", "utils"];
 const DEFLATE_LEVEL: u8 = 6;
 
 struct Module {
@@ -74,7 +75,7 @@ fn read_folder(root: &Path, folder: &str, left_out: &[&str]) -> Result<Vec<Modul
         let entry = entry?;
         let path = format!("{folder}{}", entry.file_name().display());
         let stem = path.trim_end_matches(".py");
-        if left_out.contains(&stem) {
+        if left_out.contains(&stem) || stem.strip_prefix("_pyrepl/").is_some_and(|part| !PROMPT_PARTS.contains(&part)) {
             continue;
         } else if entry.file_type()?.is_dir() {
             modules.extend(read_folder(root, &format!("{path}/"), left_out)?);
