@@ -1,6 +1,7 @@
 //! Starting a runtime and shutting it down. Starting runs no Python code.
 
 use crate::modules::host::Host;
+use crate::modules::thread::Threads;
 use crate::modules::{self, import, sys};
 use crate::ops::native::prelude::*;
 use crate::sync::Arc;
@@ -14,7 +15,7 @@ static HOOKS: Hooks = Hooks {
     members_of: builtins::members_of,
     intrinsic: builtins::intrinsics::call,
     import: import::by_name,
-    interrupt: modules::signal::handle_pending,
+    interrupt: modules::thread::answer_interrupt,
 };
 
 /// A runtime whose first thread has yet to `start` it.
@@ -24,6 +25,8 @@ pub fn new_runtime(config: Config, host: Host) -> Arc<Runtime> {
 
 /// Fills `builtins` and `sys`, and opens the standard streams.
 pub fn start(t: &Thread) -> Result<()> {
+    // This makes it the main thread.
+    Threads::of(t);
     for (def, dict) in [(&modules::builtins::MODULE, t.builtins()), (&sys::MODULE, t.sys())] {
         dict.update(t, Module::new(t, def.name)?.dict)?;
         let module = t.new(Module { dict });
@@ -47,7 +50,7 @@ pub fn shut_down(t: &Thread) -> bool {
         ops::report_unraisable(t, error, "Exception ignored on threading shutdown", None);
     }
     modules::atexit::run(t);
-    sys::begin_finalizing(t);
+    Threads::of(t).close(t);
     let is_written = flush_streams(t);
     t.finalize_all();
     interp::run_finalizers(t);

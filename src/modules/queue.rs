@@ -114,6 +114,6 @@ methods! { METHODS:
     fn qsize(t, this: Gc<SimpleQueue>) -> usize { this.len.get() }
 
     class fn __class_getitem__(t, class: Value, key: Value, /) -> Result<Value> {
-        ops::call(t, ops::import_from(t, "types", "GenericAlias")?, &[class, key])
+        crate::builtins::generic_alias::new(t, class, key)
     }
 }

@@ -4,6 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use super::host::Capability;
+use super::os_error;
 use super::thread::Threads;
 use crate::ops::native::prelude::*;
 use crate::os::signal::{self as system, Action, LIMIT, SignalSet};
@@ -86,8 +87,7 @@ pub fn install(t: &Thread) -> Result<()> {
     Ok(())
 }
 
-/// In the main thread, runs the handlers that are due. Call it when a system call is interrupted, since that can come
-/// before the thread is asked to poll.
+/// In the main thread, runs the handlers that are due.
 pub fn handle_pending(t: &Thread) -> Result<()> {
     let Some(signals) = SIGNALS.get(t).filter(|_| Threads::of(t).is_main()) else { return Ok(()) };
     if signals.is_listening.get() {
@@ -103,6 +103,12 @@ pub fn handle_pending(t: &Thread) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The poll that follows an interrupted system call.
+pub fn poll_after_signal(t: &Thread) -> Result<()> {
+    // The relay may not have asked this thread to poll yet, and the call is about to block again.
+    handle_pending(t).and_then(|()| t.poll())
 }
 
 /// Has the main thread run the signal's handler as if the signal had come.
@@ -144,7 +150,7 @@ fn set_handler(t: &Thread, signal: Signal, handler: Value) -> Result<Value> {
         signals.is_listening.set(true);
     }
     Capability::Processes.require(t)?;
-    system::set_action(signal.0, action).map_err(|error| os_error(t, &exceptions::OSError, &error))?;
+    system::set_action(signal.0, action).map_err(|error| os_error::from_io(t, error))?;
     signals.handlers.set(t, Value::small(signal.0.into()), handler)?;
     Ok(before)
 }
@@ -156,15 +162,10 @@ fn require_main(t: &Thread, function: &str) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn os_error(t: &Thread, class: &'static ClassDef, error: &io::Error) -> Error {
-    let number = Value::small(error.raw_os_error().unwrap_or(0).into());
-    ops::instantiate_error(t, class, &[number, Str::new(t, &error.to_string()).into()])
-}
-
 /// Runs the handlers of any signals that `call` lets in.
 fn call_system<R>(t: &Thread, call: impl FnOnce() -> io::Result<R> + Send) -> Result<R> {
     Capability::Processes.require(t)?;
-    let result = t.outside(call).map_err(|error| os_error(t, &exceptions::OSError, &error))?;
+    let result = t.outside(call).map_err(|error| os_error::from_io(t, error))?;
     handle_pending(t).map(|()| result)
 }
 
@@ -184,7 +185,14 @@ fn interval_timer(t: &Thread, which: i32, new: Option<[f64; 2]>) -> Result<(f64,
         Some([delay, interval]) => system::interval_timer(which, Some([duration(delay)?, duration(interval)?])),
         None => system::interval_timer(which, None),
     };
-    call().map_err(|error| os_error(t, &TIMER_ERROR, &error))
+    call().map_err(|error| {
+        let code = error.raw_os_error().unwrap_or(libc::EINVAL);
+        ops::instantiate_error(
+            t,
+            &TIMER_ERROR,
+            &[Value::small(code.into()), Str::new(t, &os_error::describe(code)).into()],
+        )
+    })
 }
 
 functions! { FUNCTIONS:

@@ -17,7 +17,7 @@ pub fn attempt<R>(t: &Thread, mut call: impl FnMut() -> Outcome<R> + Send) -> Re
     let mut has_collected = false;
     loop {
         match t.outside(&mut call) {
-            Err(Errno::INTR) => super::signal::handle_pending(t).and_then(|()| t.poll())?,
+            Err(Errno::INTR) => super::signal::poll_after_signal(t)?,
             // Files that nothing refers to keep their descriptors until a collection finds them.
             Err(Errno::MFILE | Errno::NFILE) if !has_collected => {
                 has_collected = true;

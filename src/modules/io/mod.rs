@@ -109,7 +109,7 @@ fn says_closed(t: &Thread, stream: Value) -> Result<bool> {
 fn call_patiently(t: &Thread, stream: Value, method: Name, arguments: &[Value]) -> Result<Value> {
     loop {
         match ops::call_method(t, stream, method, arguments) {
-            Err(error) if error.is(&exceptions::InterruptedError) => t.poll()?,
+            Err(error) if error.is(&exceptions::InterruptedError) => super::signal::poll_after_signal(t)?,
             result => return result,
         }
     }

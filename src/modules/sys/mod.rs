@@ -9,7 +9,7 @@ use std::ffi::{OsStr, OsString};
 
 pub use facts::{COPYRIGHT, VERSION};
 pub use report::{complain, print_uncaught};
-pub use state::{begin_finalizing, is_finalizing};
+pub use state::is_finalizing;
 
 use super::host::Host;
 use super::import;

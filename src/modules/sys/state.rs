@@ -1,17 +1,13 @@
 //! The functions of `sys` that read and set the state of the runtime and of its threads.
 
 use crate::builtins::int::{max_str_digits, set_max_str_digits};
+use crate::modules::thread::Threads;
 use crate::ops::native::prelude::*;
 
-static FINALIZING: PerRuntime<Value> = PerRuntime::new();
 static SWITCH_INTERVAL: PerRuntime<Value> = PerRuntime::new();
 
-pub fn begin_finalizing(t: &Thread) {
-    FINALIZING.set(t, Value::TRUE);
-}
-
 pub fn is_finalizing(t: &Thread) -> bool {
-    FINALIZING.get(t).is_some()
+    Threads::of(t).is_closed()
 }
 
 functions! { pub FUNCTIONS:

@@ -45,19 +45,19 @@ type Running = Mutex<BTreeMap<u64, (Arc<Life>, bool)>>;
 /// Ends a thread's life when dropped, even by a panic or by a failure to start.
 struct Ending {
     ident: u64,
-    life: Arc<Life>,
     running: Arc<Running>,
 }
 
 impl Drop for Ending {
     fn drop(&mut self) {
-        self.running.lock().remove(&self.ident);
-        self.life.finish();
+        // To Python, a thread that was halted has not ended.
+        let listed = self.running.lock().remove(&self.ident);
+        listed.inspect(|(life, _)| life.finish());
     }
 }
 
 traced! {
-    /// What a runtime knows of its threads. The main thread is the first to ask, which importing `_thread` does.
+    /// What a runtime knows of its threads. The main thread is the first to ask.
     pub struct Threads {
         pub(super) main_ident: u64,
         main_id: Box<ThreadId>,
@@ -102,9 +102,22 @@ impl Threads {
         self.running.lock().len()
     }
 
-    /// Refuses new threads from now on, for the runtime's shutdown.
-    pub fn close(&self) {
+    /// Refuses new threads, and halts the others that Python code started, so that none sees its objects finalized.
+    pub fn close(&self, t: &Thread) {
         self.is_closed.set(true);
+        let me = std::thread::current().id();
+        t.interrupt(|thread| thread != me);
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.is_closed.get()
+    }
+
+    /// Unwinding runs no `except` or `finally` clause, as in CPython, yet releases the locks of streams and the runtime.
+    pub(super) fn halt_if_closed(&self) {
+        if self.is_closed() && self.running.lock().remove(&system::ident()).is_some() {
+            std::panic::resume_unwind(Box::new("the runtime has shut down"));
+        }
     }
 
     /// Waits for every other thread that is not a daemon, and for those that they start.
@@ -119,15 +132,15 @@ impl Threads {
 
     /// Starts a thread and returns its ident. Every thread that Python code starts goes through here.
     pub(super) fn start(&self, t: &Thread, call: Gc<DeferredCall>, handle: &Handle, is_daemon: bool) -> Result<u64> {
-        if self.is_closed.get() {
+        if self.is_closed() {
             raise!(PythonFinalizationError, "can't create new thread at interpreter shutdown");
         }
         let (ident, life) = (system::issue_ident(), handle.life.clone());
         if life.ident.compare_exchange(0, ident, AcqRel, Acquire).is_err() {
             raise!(RuntimeError, "thread already started");
         }
-        self.running.lock().insert(ident, (life.clone(), is_daemon));
-        let (ending, runtime) = (Ending { ident, life, running: self.running.clone() }, t.runtime().clone());
+        self.running.lock().insert(ident, (life, is_daemon));
+        let (ending, runtime) = (Ending { ident, running: self.running.clone() }, t.runtime().clone());
         self.starting.set(t, Value::small(ident as i64), call.into())?;
         let body = move || {
             // Dropped last, so that whoever joins the thread can collect all that it referred to.
@@ -146,6 +159,7 @@ impl Threads {
 }
 
 fn run(t: &Thread) {
+    Threads::of(t).halt_if_closed();
     let fetched = Threads::of(t).starting.remove(t, Value::small(system::ident() as i64));
     let Some(call) = fetched.ok().flatten().and_then(Value::cast::<DeferredCall>) else { return };
     if let Some(error) = call.make(t).err().filter(|error| !error.is(&exceptions::SystemExit)) {
@@ -175,7 +189,7 @@ impl Handle {
         if ident == system::ident() {
             raise!(RuntimeError, "Cannot join current thread");
         }
-        if Threads::of(t).is_closed.get() {
+        if Threads::of(t).is_closed() {
             raise!(PythonFinalizationError, "cannot join thread at interpreter shutdown");
         }
         self.life.join(t, patience)

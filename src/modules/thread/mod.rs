@@ -12,6 +12,7 @@ pub use local::release_locals;
 use lock::Lock;
 
 use super::atexit::DeferredCall;
+use super::os_error;
 use super::signal::{self, Signal};
 use crate::ops::native::prelude::*;
 use crate::os::thread as system;
@@ -25,11 +26,16 @@ pub static MODULE: ModuleDef = ModuleDef {
 };
 
 fn init(t: &Thread, module: Gc<Module>) -> Result<()> {
-    Threads::of(t);
     for (alias, name) in [("start_new", "start_new_thread"), ("allocate", "allocate_lock"), ("exit_thread", "exit")] {
         module.dict.set_str(t, alias, ops::get_attr(t, module.into(), Name::new(t, name))?)?;
     }
     Ok(())
+}
+
+/// Answers an interrupt: halts a daemon thread at shutdown, or runs the handlers of signals.
+pub fn answer_interrupt(t: &Thread) -> Result<()> {
+    Threads::of(t).halt_if_closed();
+    signal::handle_pending(t)
 }
 
 fn start_detached(t: &Thread, function: Value, arguments: Value, keywords: Option<Value>) -> Result<u64> {
@@ -69,7 +75,7 @@ fn name_thread(t: &Thread, name: Gc<Str>) -> Result<()> {
     let characters = name.text().code_points().map(|code_point| char::from_u32(code_point).unwrap_or('?'));
     encoded.extend(characters.take(system::MAX_NAME));
     encoded.truncate(encoded.floor_char_boundary(system::MAX_NAME));
-    system::set_name(encoded.as_bytes()).map_err(|error| signal::os_error(t, &exceptions::OSError, &error))
+    system::set_name(encoded.as_bytes()).map_err(|error| os_error::from_io(t, error))
 }
 
 functions! { FUNCTIONS:
@@ -105,7 +111,7 @@ functions! { FUNCTIONS:
     fn set_name(t, name: Gc<Str>) -> Result<()> { name_thread(t, name) }
 
     fn _get_name(t) -> Result<String> {
-        let name = system::name().map_err(|error| signal::os_error(t, &exceptions::OSError, &error))?;
+        let name = system::name().map_err(|error| os_error::from_io(t, error))?;
         Ok(String::from_utf8_lossy(&name).into_owned())
     }
 

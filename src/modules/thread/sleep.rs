@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use super::Threads;
 use crate::ops::native::prelude::*;
 use crate::sync::{Acquire, AtomicU32, AtomicUsize, Backoff, Mutex, Relaxed, Release};
 
@@ -176,6 +177,12 @@ impl SleepLock {
         }
         if spin(|| !self.is_held() && self.try_take(HELD)) {
             return Ok(true);
+        }
+        let threads = Threads::of(t);
+        threads.halt_if_closed();
+        if patience == Patience::Endless && threads.is_closed() {
+            // Its holder may have been halted.
+            raise!(PythonFinalizationError, "cannot acquire lock at interpreter shutdown");
         }
         let ticket = self.sleepers.join();
         let outcome = t.wait(patience.deadline(), || {
