@@ -15,9 +15,7 @@ fn describe(t: &Thread, reference: Gc<WeakRef>, noun: &str, name: Option<Gc<Str>
 }
 
 fn compare(t: &Thread, operator: CompareOp, this: Gc<WeakRef>, other: Value) -> Result<Value> {
-    let Some(other) = other.cast::<WeakRef>().filter(|&other| !is_proxy(other)) else {
-        return Ok(Value::NOT_IMPLEMENTED);
-    };
+    let Some(other) = other.cast::<WeakRef>() else { return Ok(Value::NOT_IMPLEMENTED) };
     match (this.referent(), other.referent()) {
         (Some(lhs), Some(rhs)) => ops::compare(t, operator, lhs, rhs),
         _ => Ok(Value::bool((this == other) == (operator == CompareOp::Eq))),

@@ -118,7 +118,7 @@ impl Linter<'_> {
         if self.source.text[literal.end().into()..].starts_with(|next: char| next.is_ascii_alphabetic()) {
             let is_imaginary = matches!(literal.value, Number::Complex { .. });
             let name = if is_imaginary { "imaginary" } else { radix_of(self.source.slice(literal)).1 };
-            self.source.warn(literal.start(), format!("invalid {name} literal"));
+            self.source.warn_of_spelling(literal.start(), format!("invalid {name} literal"));
         }
     }
 
@@ -178,7 +178,7 @@ impl Linter<'_> {
                     "\"\\{text}\" is an invalid {kind}escape sequence. Such sequences will not work in the future. \
                      Did you mean \"\\\\{text}\"? A raw string is also an option."
                 );
-                return self.source.warn(TextSize::of(self.source.text) - TextSize::of(escape), message);
+                return self.source.warn_of_spelling(TextSize::of(self.source.text) - TextSize::of(escape), message);
             }
             rest = &escape[letter.len_utf8()..];
         }

@@ -14,7 +14,14 @@ pub struct Source<'a> {
     line_starts: Vec<u32>,
     error: OnceCell<CompileError>,
     /// A set, since a `finally` body is compiled more than once.
-    warnings: RefCell<BTreeSet<(TextSize, String)>>,
+    warnings: RefCell<BTreeSet<(Stage, TextSize, String)>>,
+}
+
+/// Warnings about how tokens are spelled come before those about what they mean.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Stage {
+    Spelling,
+    Meaning,
 }
 
 impl<'a> Source<'a> {
@@ -76,10 +83,14 @@ impl<'a> Source<'a> {
     }
 
     pub fn warn(&self, at: TextSize, message: impl Into<String>) {
-        self.warnings.borrow_mut().insert((at, message.into()));
+        self.warnings.borrow_mut().insert((Stage::Meaning, at, message.into()));
+    }
+
+    pub fn warn_of_spelling(&self, at: TextSize, message: String) {
+        self.warnings.borrow_mut().insert((Stage::Spelling, at, message));
     }
 
     pub fn into_warnings(self) -> Vec<Warning> {
-        self.warnings.take().into_iter().map(|(at, message)| Warning { message, line: self.line(at) }).collect()
+        self.warnings.take().into_iter().map(|(_, at, message)| Warning { message, line: self.line(at) }).collect()
     }
 }

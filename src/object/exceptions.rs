@@ -15,7 +15,7 @@ macro_rules! exceptions {
 }
 
 exceptions! {
-    BaseExceptionGroup(BaseException) ["message", "exceptions"];
+    BaseExceptionGroup(BaseException) ["message", "exceptions", "_listing"];
     GeneratorExit(BaseException);
     KeyboardInterrupt(BaseException);
     SystemExit(BaseException) ["code"];

@@ -90,7 +90,8 @@ pub fn replace(plan: &Plan) -> Errno {
 
 impl Launch<'_> {
     fn new(plan: &Plan, signal_mask: SignalSet) -> Launch<'_> {
-        let pointers = |strings: &[CString]| strings.iter().map(|string| string.as_ptr()).chain([ptr::null()]).collect();
+        let pointers =
+            |strings: &[CString]| strings.iter().map(|string| string.as_ptr()).chain([ptr::null()]).collect();
         let (arguments, environment) = (pointers(&plan.arguments), pointers(&plan.environment));
         Launch { plan, arguments, environment, signal_mask, stage: Stage::Preparing, error: None }
     }
@@ -152,7 +153,8 @@ impl Launch<'_> {
         let mut worst = Errno::NOENT;
         for program in &self.plan.programs {
             // SAFETY: both arrays point into the plan's strings, and end in a null.
-            let tried = checked(unsafe { libc::execve(program.as_ptr(), self.arguments.as_ptr(), self.environment.as_ptr()) });
+            let tried =
+                checked(unsafe { libc::execve(program.as_ptr(), self.arguments.as_ptr(), self.environment.as_ptr()) });
             if let (Errno::NOENT | Errno::NOTDIR, Err(errno)) = (worst, tried) {
                 worst = errno;
             }

@@ -42,8 +42,12 @@ fn new(t: &Thread, class: Gc<Type>, args: &[Value]) -> Result<Gc<Exception>> {
     } else if !are_ordinary && class.derives_from(&exceptions::Exception) {
         raise!(TypeError, "Cannot nest BaseExceptions in '{}'", class.display_name());
     }
+    // Only a list or a tuple can be shown again as it was, should it change.
+    let listing = (!matches!(given.kind(), Kind::List | Kind::Tuple)).then(|| ops::repr(t, given)).transpose()?;
     let group = t.new_as(class, Exception::with_args(Tuple::new(t, args)))?;
-    set_slots(t, &BaseExceptionGroup, group, [("message", Some(message)), ("exceptions", Some(members.into()))]);
+    let slots =
+        [("message", Some(message)), ("exceptions", Some(members.into())), ("_listing", listing.map(Gc::value))];
+    set_slots(t, &BaseExceptionGroup, group, slots);
     Ok(group)
 }
 
@@ -114,7 +118,7 @@ pub fn split_for_clause(t: &Thread, pending: Value, classes: Value) -> Result<Va
         raise!(TypeError, "catching classes that do not inherit from BaseException is not allowed");
     };
     if caught.clone().any(|class| class.derives_from(&BaseExceptionGroup)) {
-        raise!(TypeError, "catching ExceptionGroups with except* is not allowed. Use except instead.");
+        raise!(TypeError, "catching ExceptionGroup with except* is not allowed. Use except instead.");
     }
     let Some(exception) = pending.cast::<Exception>() else { return (Value::NONE, Value::NONE).into_value(t) };
     match (caught.any(|class| exception.class().inherits(class)), members(t, exception).is_some()) {
@@ -196,12 +200,12 @@ methods! { pub GROUP:
 
     fn __repr__(t, this: Gc<Exception>) -> Result<String> {
         let members = members(t, this).unwrap_or_else(|| Tuple::empty(t));
-        let shown = match *this.args.get().items() {
-            [_, given] if given.kind() == Kind::List => List::from_slice(t, members.items()).into(),
-            [_, given] if given.kind() != Kind::Tuple && is_sequence(t, given) => given,
-            _ => members.into(),
+        let listing = match (slot(t, &BaseExceptionGroup, this, "_listing"), this.args.get().items()) {
+            (Some(listing), _) => ops::str(t, listing)?,
+            (_, [_, given]) if given.kind() == Kind::List => ops::repr(t, List::from_slice(t, members.items()).into())?,
+            _ => ops::repr(t, members.into())?,
         };
-        Ok(format!("{}({}, {})", this.class().name(), ops::repr(t, message(t, this))?, ops::repr(t, shown)?))
+        Ok(format!("{}({}, {listing})", this.class().name(), ops::repr(t, message(t, this))?))
     }
 
     fn derive(t, this: Gc<Exception>, excs: Value, /) -> Result<Gc<Exception>> {

@@ -97,8 +97,8 @@ impl Driver {
             raise!(RuntimeError, "cannot reuse already awaited {methods}");
         } else if !self.has_started.get() && self.progress.is_driven.get() {
             self.is_spent.set(true);
-            let prefix = if is_send { String::new() } else { format!("{}(): ", self.method()) };
-            raise!(RuntimeError, "{prefix}asynchronous generator is already running");
+            let method = if is_send { "anext" } else { self.method() };
+            raise!(RuntimeError, "{method}(): asynchronous generator is already running");
         }
         Ok(())
     }

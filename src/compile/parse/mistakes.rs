@@ -157,7 +157,10 @@ impl Line<'_> {
         };
         let (inside, found) = (&self.before[start + 1..], self.source.slice(self.after.first()?));
         let has = |kind| inside.iter().any(|token| token.kind() == kind);
-        let is_quote = found.starts_with(['"', '\'']);
+        let &(text, _) = self.open.iter().rfind(|(_, opening)| matches!(opening, Opening::Text(_)))?;
+        let ends_text = found.starts_with(self.source.slice(self.before[text]).trim_start_matches(char::is_alphabetic));
+        let is_spec = opening == Opening::Spec(letter);
+        let is_operator = |token: &Token| matches!(token.kind(), T::Plus | T::Minus | T::Tilde);
         let problem = match (self.back(1), self.ahead(0)) {
             (_, T::Rpar | T::Rsqb) => format!("unmatched '{found}'"),
             (T::Exclamation, T::Name) if self.touching().is_some() => {
@@ -167,14 +170,16 @@ impl Line<'_> {
             (_, T::Rbrace | T::Exclamation | T::Colon | T::Equal) if inside.is_empty() => {
                 format!("valid expression required before '{found}'")
             }
-            _ if has(T::Lambda) && opening == Opening::Spec(letter) => {
-                "lambda expressions are not allowed without parentheses".into()
+            _ if has(T::Lambda) && is_spec => "lambda expressions are not allowed without parentheses".into(),
+            _ if ends_text && is_spec => "expecting '}', or format specs".into(),
+            _ if ends_text => "expecting '}'".into(),
+            _ if is_spec => return None,
+            (_, T::Newline | T::Unknown) if found.is_empty() => {
+                return Some((self.before[start].range(), "'{' was never closed".into()));
             }
-            (_, T::Unknown | T::FStringEnd | T::TStringEnd) if is_quote => "expecting '}'".into(),
-            (_, T::Newline | T::EndOfFile) | (T::Exclamation, _) => return None,
-            (_, T::Unknown) if found.is_empty() || !found.is_ascii() => return None,
-            _ if opening == Opening::Spec(letter) => return None,
-            _ if inside.is_empty() => "expecting a valid expression after '{'".into(),
+            (T::Exclamation, _) => return None,
+            (_, T::Unknown) if found.starts_with(['"', '\'']) || !found.is_ascii() => return None,
+            _ if inside.iter().all(is_operator) => "expecting a valid expression after '{'".into(),
             _ if has(T::Exclamation) => "expecting ':' or '}'".into(),
             (T::Equal, _) => "expecting '!', or ':', or '}'".into(),
             (_, T::Name | T::Int | T::Float) => return self.missing_comma(),

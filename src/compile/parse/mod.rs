@@ -53,7 +53,7 @@ pub fn parse(text: &str, mode: Mode) -> Result<Parsed, CompileError> {
 
 fn first_error(source: &Source, parsed: &ruff_python_parser::Parsed<Mod>, mode: Mode) -> Option<CompileError> {
     let tokens = &parsed.tokens()[..];
-    let invalid = parsed.errors().first().map(|error| wording::translate(source, error, tokens));
+    let invalid = wording::most_telling(source, parsed.errors()).map(|error| wording::translate(source, error, tokens));
     let unsupported = || {
         let error = parsed.unsupported_syntax_errors().first()?;
         let message = match source.slice(error.range) {

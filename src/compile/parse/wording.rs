@@ -33,6 +33,16 @@ const NEVER_COMPARED: [&str; 7] =
 const LEADING_ZEROS: &str =
     "leading zeros in decimal integer literals are not permitted; use an 0o prefix for octal integers";
 
+/// The first error, unless that is about `print x` and the `x` is broken too.
+pub fn most_telling<'a>(source: &Source, errors: &'a [ParseError]) -> Option<&'a ParseError> {
+    match errors {
+        [first, second, ..] if old_keyword(source, first).is_some() && second.error != first.error => {
+            Some(if source.line(first.start()) == source.line(second.start()) { second } else { first })
+        }
+        _ => errors.first(),
+    }
+}
+
 pub fn translate(source: &Source, error: &ParseError, tokens: &[Token]) -> CompileError {
     use ParseErrorType as P;
     let range = error.location;
@@ -74,6 +84,13 @@ pub fn translate(source: &Source, error: &ParseError, tokens: &[Token]) -> Compi
             describe(ErrorKind::Syntax, message(source, error), is_open)
         }
     }
+}
+
+/// The `print` or `exec` that starts the statement, if the error comes right after one.
+fn old_keyword<'a>(source: &Source<'a>, error: &ParseError) -> Option<&'a str> {
+    let statement = source.text[..error.start().into()].rsplit(['\n', ':', ';']).next()?.trim();
+    (error.error == ParseErrorType::SimpleStatementsOnSameLine && matches!(statement, "print" | "exec"))
+        .then_some(statement)
 }
 
 fn is_blank(token: &Token) -> bool {
@@ -137,8 +154,8 @@ fn message(source: &Source, error: &ParseError) -> String {
     let (before, after) = (&source.text[..error.start().into()], &source.text[error.end().into()..]);
     let line_before = before.rsplit('\n').next().unwrap_or_default().trim();
     let fixed = match &error.error {
-        P::SimpleStatementsOnSameLine if matches!(line_before, "print" | "exec") => {
-            return format!("Missing parentheses in call to '{line_before}'. Did you mean {line_before}(...)?");
+        _ if let Some(keyword) = old_keyword(source, error) => {
+            return format!("Missing parentheses in call to '{keyword}'. Did you mean {keyword}(...)?");
         }
         P::InvalidAssignmentTarget if target() == "yield expression" && after.trim_start().starts_with('=') => {
             "assignment to yield expression not possible"
@@ -184,11 +201,19 @@ fn message(source: &Source, error: &ParseError) -> String {
             let text = error.error.to_string();
             REWORDINGS.iter().find(|(start, _)| text.starts_with(start)).map_or(INVALID, |(_, ours)| ours)
         }
-        P::Lexical(
-            LexicalErrorType::UnicodeError
-            | LexicalErrorType::MissingUnicodeLbrace
-            | LexicalErrorType::MissingUnicodeRbrace,
-        ) => "(unicode error) 'unicodeescape' codec can't decode a malformed escape",
+        P::Lexical(inner @ (LexicalErrorType::MissingUnicodeLbrace | LexicalErrorType::MissingUnicodeRbrace)) => {
+            let literal = &source.text[before.rfind(['"', '\'']).map_or(0, |quote| quote + 1)..];
+            let start = literal.find("\\N").unwrap_or(0);
+            let is_open = *inner == LexicalErrorType::MissingUnicodeRbrace;
+            let last = literal.find(['"', '\'']).filter(|_| is_open).unwrap_or(start + 2).saturating_sub(1);
+            return format!(
+                "(unicode error) 'unicodeescape' codec can't decode bytes in position {start}-{last}: \
+                 malformed \\N character escape"
+            );
+        }
+        P::Lexical(LexicalErrorType::UnicodeError) => {
+            "(unicode error) 'unicodeescape' codec can't decode a malformed escape"
+        }
         P::Lexical(LexicalErrorType::LineContinuationError) if after.is_empty() => "unexpected EOF while parsing",
         P::Lexical(LexicalErrorType::LineContinuationError) => "unexpected character after line continuation character",
         P::ExpectedToken { expected: TokenKind::Colon, found: TokenKind::Newline } => "expected ':'",
