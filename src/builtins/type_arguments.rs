@@ -114,7 +114,12 @@ impl Substitution {
         let spreads = ops::get_optional_attr(t, argument, name!(t, "__typing_is_unpacked_typevartuple__"))?;
         let spreads = spreads.map_or(Ok(false), |flag| ops::is_true(t, flag))?;
         let replacement = match ops::get_optional_attr(t, argument, name!(t, "__typing_subst__"))? {
-            Some(replace) => ops::call(t, replace, &[self.given_for(argument).unwrap_or(argument)])?,
+            Some(replace) => {
+                let Some(given) = self.given_for(argument) else {
+                    raise!(TypeError, "{} not found in __parameters__", ops::repr(t, argument)?);
+                };
+                ops::call(t, replace, &[given])?
+            }
             None => self.subscript(t, argument)?,
         };
         match replacement.cast::<Tuple>() {

@@ -100,6 +100,7 @@ methods! { pub CHECKED_OPERATORS:
 
 methods! { METHODS:
     const fn __module__(t) -> &'static str { "typing" }
+    const fn __iter__(t) -> () {}
     get fn __name__(t, this: Value) -> &'static str { "Union" }
     get fn __qualname__(t, this: Value) -> &'static str { "Union" }
     get fn __origin__(t, this: Gc<Union>) -> Gc<Type> { this.class() }

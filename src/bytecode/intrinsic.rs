@@ -4,7 +4,7 @@ use super::operand::{Operand, Role, choices};
 
 choices! {
     Intrinsic {
-        /// `(value)`: `iter(value)`
+        /// `(value)`: `iter(value)`, or the value if a loop can run over it in place
         Iter,
         /// `(list)`: `tuple(list)`
         ListToTuple,

@@ -160,8 +160,9 @@ macro_rules! instruction_table {
                 /// Add the keyword arguments `**src` for `callable` to `dict`; a repeated key is a `TypeError`
                 MergeKeywords { dict: In, src: In, callable: In } => displays::merge_keywords;
 
-                /// Start a `for` loop over `src`, whose state takes the three registers from `state`
-                StartLoop { state: Window, src: In } => loops::start_loop, loops::start_loop_fast;
+                /// Start a `for` loop over `src`, whose state takes the three registers from `state`. If `is_ready`,
+                /// an iterator is used as it is.
+                StartLoop { state: Window, src: In, is_ready: bool } => loops::start_loop, loops::start_loop_fast;
                 /// If the loop has another item, put it in `dst` and go to `body`
                 ForIter { dst: Out, state: Window, body: Jump } => loops::for_iter, loops::for_iter_fast;
 

@@ -8,6 +8,9 @@ use ruff_text_size::{Ranged, TextRange, TextSize};
 use super::parse::radix_of;
 use super::{Source, future, recurse};
 
+/// How many format specs a replacement field may be inside.
+const MAX_SPEC_DEPTH: usize = 2;
+
 pub fn check(source: &Source, tree: &Mod) {
     let future_end = future::leading_imports(tree).last().map(Ranged::end).unwrap_or_default();
     let mut linter = Linter { source, future_end, in_finally: false, in_finally_loop: false };
@@ -87,11 +90,11 @@ impl<'a> Visitor<'a> for Linter<'_> {
     }
 
     fn visit_f_string(&mut self, string: &'a ast::FString) {
-        self.check_interpolated(&string.elements, string.flags.prefix().is_raw());
+        self.check_interpolated(&string.elements, string.flags.prefix().is_raw(), 0);
     }
 
     fn visit_t_string(&mut self, string: &'a ast::TString) {
-        self.check_interpolated(&string.elements, string.flags.prefix().is_raw());
+        self.check_interpolated(&string.elements, string.flags.prefix().is_raw(), 0);
     }
 }
 
@@ -153,11 +156,21 @@ impl Linter<'_> {
         self.source.warn(node.start(), problem + "; perhaps you missed a comma?");
     }
 
-    fn check_interpolated(&mut self, elements: &ast::InterpolatedStringElements, is_raw: bool) {
+    fn check_interpolated(&mut self, elements: &ast::InterpolatedStringElements, is_raw: bool, depth: usize) {
         for element in elements {
             match element {
                 ast::InterpolatedStringElement::Literal(literal) if !is_raw => self.check_escapes(literal.range, "NuU"),
-                _ => self.visit_interpolated_string_element(element),
+                ast::InterpolatedStringElement::Literal(_) => {}
+                ast::InterpolatedStringElement::Interpolation(field) => {
+                    self.visit_expr(&field.expression);
+                    match &field.format_spec {
+                        _ if depth > MAX_SPEC_DEPTH => {
+                            self.source.error(field, "f-string: expressions nested too deeply")
+                        }
+                        Some(spec) => self.check_interpolated(&spec.elements, is_raw, depth + 1),
+                        None => {}
+                    }
+                }
             }
         }
     }

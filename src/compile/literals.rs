@@ -92,14 +92,33 @@ fn replaced_code_points(escaped: &str) -> impl Iterator<Item = u32> {
 }
 
 /// The expression of a replacement field as it was written, with any parentheses around it.
-pub fn field_text<'s>(source: &Source<'s>, element: &InterpolatedElement) -> &'s str {
+pub fn field_text(source: &Source, element: &InterpolatedElement) -> String {
     let brace = TextSize::new(1);
     let end = element.format_spec.as_ref().map_or(element.end(), |spec| spec.start()) - brace;
-    let mut text = source.slice(TextRange::new(element.start() + brace, end));
+    let whole = without_comments(source.slice(TextRange::new(element.start() + brace, end)));
+    let mut text = whole.as_str();
     for (is_present, mark) in [(element.conversion != ConversionFlag::None, '!'), (element.debug_text.is_some(), '=')] {
         text = text.rsplit_once(mark).filter(|_| is_present).map_or(text, |(before, _)| before);
     }
-    text.trim_end()
+    text.trim_end().to_owned()
+}
+
+/// The source of an expression, less its comments.
+pub fn without_comments(text: &str) -> String {
+    let (mut kept, mut quote, mut is_escaped, mut in_comment) = (String::new(), None, false, false);
+    for character in text.chars() {
+        match character {
+            _ if in_comment => in_comment = character != '\n',
+            _ if std::mem::take(&mut is_escaped) => {}
+            '\\' => is_escaped = true,
+            '#' => in_comment = quote.is_none(),
+            '"' | '\'' if quote.is_none() => quote = Some(character),
+            _ if quote == Some(character) => quote = None,
+            _ => {}
+        }
+        kept.extend((!in_comment).then_some(character));
+    }
+    kept
 }
 
 pub fn docstring(body: &[Stmt]) -> Option<&ExprStringLiteral> {

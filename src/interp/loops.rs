@@ -31,7 +31,9 @@ pub fn start_loop_fast(c: &mut Cursor, op: &op::StartLoop) -> Option<Flow> {
 }
 
 pub fn start_loop(c: Cursor, op: &op::StartLoop) -> Result<Step> {
-    set_state(c, op, [ops::iter(c.t, c.get(op.src))?, Value::NONE, Value::NONE]);
+    let source = c.get(op.src);
+    let iterator = if op.is_ready && ops::is_iterator(c.t, source) { source } else { ops::iter(c.t, source)? };
+    set_state(c, op, [iterator, Value::NONE, Value::NONE]);
     Ok(Step::Next)
 }
 

@@ -97,10 +97,7 @@ impl Thread {
         self.mutator.stop_the_world(None, |stopped| {
             let mut all = self.mortals.old.lock();
             all.absorb(&mut gather_young(self, stopped));
-            self.mortals
-                .queue
-                .lock()
-                .extend(deletions(all.to_finalize.drain(..)));
+            self.mortals.queue.lock().extend(deletions(all.to_finalize.drain(..)));
         });
     }
 

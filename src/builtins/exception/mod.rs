@@ -162,7 +162,7 @@ methods! { pub BASE_EXCEPTION:
 
     get fn __suppress_context__(t, this: Gc<Exception>) -> bool { this.suppress_context.get() }
     set fn __suppress_context__(t, this: Gc<Exception>, value: Option<Value> = None) -> Result<()> {
-        let flag = assigned(value, "__suppress_context__")?.as_bool();
+        let flag = value.ok_or_else(|| error!(TypeError, "can't delete numeric/char attribute"))?.as_bool();
         this.suppress_context.set(flag.ok_or_else(|| error!(TypeError, "attribute value type must be bool"))?);
         Ok(())
     }

@@ -46,6 +46,9 @@ fn line_of(t: &Thread, frame: Gc<FrameObject>) -> u32 {
 fn clear(t: &Thread, frame: Gc<FrameObject>) -> Result<()> {
     const RUNNING: &str = "cannot clear an executing frame";
     if let Some(generator) = frame.generator() {
+        if generator.phase() == Phase::Created {
+            super::generator::finalize(t, generator);
+        }
         match generator.enter(t) {
             Ok(Phase::Created) => generator.finish(t),
             Ok(phase) => {

@@ -85,7 +85,8 @@ fn close(t: &Thread, generator: Gc<Generator>) -> Result<Value> {
     }
 }
 
-fn finalize(t: &Thread, generator: Gc<Generator>) {
+/// Closes a generator that will not be run again, or warns of a coroutine that never was.
+pub fn finalize(t: &Thread, generator: Gc<Generator>) {
     let finalizer = asynchronous::finalizer_of(generator);
     let (activity, outcome) = match (generator.phase(), generator.flavour, finalizer) {
         (Phase::Finished, ..) => return,

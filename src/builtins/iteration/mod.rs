@@ -141,12 +141,9 @@ impl NextOrDefault {
         if let Some(steps) = self.steps.get() {
             return Ok(steps);
         }
-        let steps = match ops::call_special(t, self.awaitable, name!(t, "__await__"), &[])? {
-            Some(steps) if ops::is_iterator(t, steps) => steps,
-            Some(other) => raise!(TypeError, "__await__() returned non-iterator of type '{}'", other.type_name()),
-            None if self.awaitable.kind() == Kind::Generator => self.awaitable,
-            None => raise!(TypeError, "'{}' object can't be awaited", self.awaitable.type_name()),
-        };
+        let steps = super::intrinsics::awaitable(t, self.awaitable)?;
+        let steps =
+            if ops::is_iterator(t, steps) { steps } else { ops::call_method(t, steps, name!(t, "__await__"), &[])? };
         Ok(self.steps.get_or_init(|| steps))
     }
 

@@ -63,15 +63,14 @@ impl TypeParameter {
     }
 
     /// Checks and adds what a call to `TypeVar` or `ParamSpec` may give.
-    fn refined(self, t: &Thread, bound: Value, variance: [bool; 3]) -> Result<TypeParameter> {
+    fn refined(self, bound: Option<Value>, variance: [bool; 3]) -> Result<TypeParameter> {
         let [is_covariant, is_contravariant, infers_variance] = variance;
         if is_covariant && is_contravariant {
             raise!(ValueError, "Bivariant types are not supported.");
         } else if infers_variance && (is_covariant || is_contravariant) {
             raise!(ValueError, "Variance cannot be specified with infer_variance.");
         }
-        let check = |bound| call_typing(t, "_type_check", &[bound, Str::new(t, "Bound must be a type.").into()]);
-        let bound = Lazy::known(bound.not_none().map(check).transpose()?);
+        let bound = Lazy::known(bound);
         Ok(TypeParameter { bound, is_covariant, is_contravariant, infers_variance, ..self })
     }
 
@@ -136,11 +135,13 @@ methods! { TYPE_VAR_METHODS:
         t, class: Gc<Type>, name: Gc<Str>, *constraints, bound: Value = Value::NONE, default: Value = no_default(t),
         covariant: bool = false, contravariant: bool = false, infer_variance: bool = false
     ) -> Result<Value> {
-        let parameter = TypeParameter::plain(name, default).refined(t, bound, [covariant, contravariant, infer_variance])?;
+        let check = |bound| call_typing(t, "_type_check", &[bound, Str::new(t, "Bound must be a type.").into()]);
+        let (bound, variance) = (bound.not_none().map(check).transpose()?, [covariant, contravariant, infer_variance]);
+        let parameter = TypeParameter::plain(name, default).refined(bound, variance)?;
         let constraints = match constraints {
             [] => Lazy::default(),
             [_] => raise!(TypeError, "A single constraint is not allowed"),
-            _ if !bound.is_none() => raise!(TypeError, "Constraints cannot be combined with bound=..."),
+            _ if bound.is_some() => raise!(TypeError, "Constraints cannot be combined with bound=..."),
             _ => Lazy::known(Some(Tuple::new(t, constraints).into())),
         };
         TypeParameter { constraints, ..parameter }.create(t, class)
@@ -165,7 +166,8 @@ methods! { PARAM_SPEC_METHODS:
         t, class: Gc<Type>, name: Gc<Str>, *, bound: Value = Value::NONE, default: Value = no_default(t),
         covariant: bool = false, contravariant: bool = false, infer_variance: bool = false
     ) -> Result<Value> {
-        TypeParameter::plain(name, default).refined(t, bound, [covariant, contravariant, infer_variance])?.create(t, class)
+        let variance = [covariant, contravariant, infer_variance];
+        TypeParameter::plain(name, default).refined(bound.not_none(), variance)?.create(t, class)
     }
 
     /// Represents positional arguments.

@@ -42,6 +42,7 @@ impl<'a> Generator<'a> {
         self.leave_block();
         self.handler(failed, end, |this, exception| {
             this.statements(&node.finalbody);
+            this.at = node.finalbody.last().map_or(this.at, Ranged::range);
             emit!(this, Reraise { exception });
         });
     }

@@ -5,6 +5,7 @@ use ruff_python_ast::{self as ast, Expr, Stmt};
 use super::unwinding::Exit;
 use super::{Generator, Label, Register};
 use crate::bytecode::Intrinsic;
+use crate::compile::symbols::ITERATOR;
 
 impl<'a> Generator<'a> {
     pub(super) fn while_loop(&mut self, node: &'a ast::StmtWhile) {
@@ -63,7 +64,9 @@ impl<'a> Generator<'a> {
     fn iterate_sync(&mut self, src: Register, target: &'a Expr, write_body: impl FnOnce(&mut Self, Label)) {
         let (body, next) = (self.label(), self.label());
         let state = self.allocate(3);
-        emit!(self, StartLoop { state, src });
+        // The maker of a generator expression has called `__iter__` on its outermost iterable.
+        let is_ready = self.unit().symbol(ITERATOR).is_some_and(|symbol| symbol.register.get() == src);
+        emit!(self, StartLoop { state, src, is_ready });
         self.goto(next);
         self.place(body);
         let dst = self.local_register(target).unwrap_or(self.top);

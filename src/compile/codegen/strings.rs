@@ -32,7 +32,8 @@ impl<'a> Pieces<'a> {
                     literals::append_text(&mut self.tail, &text.value, (!is_raw).then(|| source.slice(text)));
                 }
                 InterpolatedStringElement::Interpolation(element) => {
-                    self.tail.extend(element.debug_text.iter().flat_map(|text| text.as_str().bytes()));
+                    let echo = element.debug_text.as_ref().map(|text| literals::without_comments(text.as_str()));
+                    self.tail.extend(echo.unwrap_or_default().bytes());
                     self.fields.push((std::mem::take(&mut self.tail), Field { element, is_raw }));
                 }
             }
@@ -154,7 +155,7 @@ impl<'a> Generator<'a> {
 
     fn push_interpolation(&mut self, field: Field<'a>) {
         let first = self.push(&field.element.expression);
-        self.push_constant(literals::text(literals::field_text(self.source, field.element)));
+        self.push_constant(literals::text(&literals::field_text(self.source, field.element)));
         self.push_constant(match field.conversion() {
             Conversion::None => Constant::None,
             Conversion::Str => literals::text("s"),

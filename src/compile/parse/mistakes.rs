@@ -6,6 +6,8 @@ use ruff_text_size::{Ranged, TextRange, TextSize};
 use super::wording::describe_target;
 use crate::compile::Source;
 
+const INVALID_START: &str = "expecting a valid expression after '{'";
+
 type Mistake = Option<(TextRange, String)>;
 
 /// A logical line, cut where the parser gave up.
@@ -163,13 +165,14 @@ impl Line<'_> {
         let is_operator = |token: &Token| matches!(token.kind(), T::Plus | T::Minus | T::Tilde);
         let problem = match (self.back(1), self.ahead(0)) {
             (_, T::Rpar | T::Rsqb) => format!("unmatched '{found}'"),
-            (T::Exclamation, T::Name) if self.touching().is_some() => {
+            (T::Exclamation, T::Name) if self.source.text[..self.after[0].start().into()].ends_with('!') => {
                 format!("invalid conversion character '{found}': expected 's', 'r', or 'a'")
             }
             (T::Exclamation, T::Rbrace | T::Colon) => "missing conversion character".into(),
             (_, T::Rbrace | T::Exclamation | T::Colon | T::Equal) if inside.is_empty() => {
                 format!("valid expression required before '{found}'")
             }
+            _ if inside.first().is_some_and(is_operator) && has(T::Lambda) => INVALID_START.into(),
             _ if has(T::Lambda) && is_spec => "lambda expressions are not allowed without parentheses".into(),
             _ if ends_text && is_spec => "expecting '}', or format specs".into(),
             _ if ends_text => "expecting '}'".into(),
@@ -178,8 +181,8 @@ impl Line<'_> {
                 return Some((self.before[start].range(), "'{' was never closed".into()));
             }
             (T::Exclamation, _) => return None,
-            (_, T::Unknown) if found.starts_with(['"', '\'']) || !found.is_ascii() => return None,
-            _ if inside.iter().all(is_operator) => "expecting a valid expression after '{'".into(),
+            _ if found.starts_with(['"', '\'']) || !found.is_ascii() => return None,
+            _ if inside.iter().all(is_operator) => INVALID_START.into(),
             _ if has(T::Exclamation) => "expecting ':' or '}'".into(),
             (T::Equal, _) => "expecting '!', or ':', or '}'".into(),
             (_, T::Name | T::Int | T::Float) => return self.missing_comma(),

@@ -214,7 +214,9 @@ fn message(source: &Source, error: &ParseError) -> String {
         P::Lexical(LexicalErrorType::UnicodeError) => {
             "(unicode error) 'unicodeescape' codec can't decode a malformed escape"
         }
-        P::Lexical(LexicalErrorType::LineContinuationError) if after.is_empty() => "unexpected EOF while parsing",
+        P::Lexical(LexicalErrorType::LineContinuationError) if source.text.ends_with('\\') => {
+            "unexpected EOF while parsing"
+        }
         P::Lexical(LexicalErrorType::LineContinuationError) => "unexpected character after line continuation character",
         P::ExpectedToken { expected: TokenKind::Colon, found: TokenKind::Newline } => "expected ':'",
         P::ExpectedToken { expected: TokenKind::Else, .. } => "expected 'else' after 'if' expression",
