@@ -8,7 +8,7 @@ use crate::protocol::hash_table::{Counts, Entry, HashTable};
 use crate::protocol::items::Items;
 use crate::protocol::version::Versions;
 use crate::protocol::word::Word;
-use crate::sync::{AtomicU32, AtomicUsize};
+use crate::sync::{AtomicU32, AtomicUsize, Backoff};
 
 checks! {
     an_object_published_by_a_store, 3 preemptions, never "a thread saw a half-built object" {
@@ -25,6 +25,11 @@ checks! {
 
     dict_reads_during_deletion, 3 preemptions, never "a dict gave the value of another key" {
         fails_if_an_entry_is_reused: Without("appending"),
+    }
+
+    dict_reads_during_a_move, 2 preemptions, never "a dict lost a key that only moved" {
+        fails_without_a_second_look: Without("looking again"),
+        fails_with_a_relaxed_index: Weakened("hash_table.rs", "pair B"),
     }
 
     list_reads_during_growth, 3 preemptions, never "a list gave an item that it never held" {
@@ -147,6 +152,29 @@ fn dict_reads_during_deletion() {
         }
     };
     race(&[&replace, &|| ensure(matches!(dict.get(1), None | Some(10)) && dict.get(2) == Some(20))]);
+}
+
+/// The key moves to either end, and then another key takes over its old place in the index.
+fn dict_reads_during_a_move() {
+    for to_start in [false, true] {
+        let table = Table::new(3);
+        let view = table.view();
+        view.leave_gap(usize::from(to_start));
+        let old = view.push(HASH, 1, 10).unwrap();
+        let move_and_add = || {
+            if to_start { view.move_to_start(old) } else { view.move_to_end(old) }.unwrap();
+            view.push(HASH, 2, 20);
+        };
+        let get = || loop {
+            let extent = table.counts.extent();
+            match table.find(1).map(|entry| entry.value.load()) {
+                None if table.counts.extent() == extent || !takes("looking again") => return None,
+                None | Some(0) => Backoff::new().snooze(),
+                found => return found,
+            }
+        };
+        race(&[&move_and_add, &|| ensure(get() == Some(10))]);
+    }
 }
 
 struct Block {

@@ -9,6 +9,8 @@
 //!            reader who misses it finds the `extent` changed, and looks again.
 //! Writers:   only the holder of the dict's lock.
 //! Pair A:    Release store of `used`, Acquire load in `used`: no half-written entry, and no index that lacks it.
+//! Pair B:    Release store of a place in the index, Acquire load in `candidates`: a reader who finds that a moved key's
+//!            place has been taken over also finds the `extent` changed.
 
 use super::word::Word;
 use crate::sync::{Acquire, AtomicU32, AtomicU64, AtomicUsize, Relaxed, Release};
@@ -119,7 +121,7 @@ impl<'a> HashTable<'a> {
         std::iter::from_fn(move || {
             loop {
                 // An empty place ends the chain. One that was filled since `used` was loaded may be in the middle of it.
-                let position = (probe.next(self.index).load(Relaxed) as usize).checked_sub(1)?;
+                let position = (probe.next(self.index).load(Acquire) as usize).checked_sub(1)?; // pair B
                 if let Some(entry) = written.get(position) {
                     return Some((position, entry));
                 }
@@ -135,7 +137,7 @@ impl<'a> HashTable<'a> {
         entry.hash.prepare(hash);
         entry.key.prepare(key);
         entry.value.prepare(value);
-        self.free_place(hash).store(position as u32 + 1, Relaxed);
+        self.free_place(hash).store(position as u32 + 1, Release); // pair B
         self.counts.used.store(position + 1, Release); // pair A
         self.counts.live.store(self.counts.live() + 1, Release);
         Some(entry)
@@ -188,7 +190,7 @@ impl<'a> HashTable<'a> {
         new.hash.store(old.hash.load());
         new.value.store(old.value.load());
         new.key.store(old.key.load());
-        self.free_place(old.hash.load()).store(position as u32 + 1, Relaxed);
+        self.free_place(old.hash.load()).store(position as u32 + 1, Release); // pair B
         Some(new)
     }
 
