@@ -74,10 +74,17 @@ fn attend(t: &Thread, boundary: usize) -> Result<()> {
         t.collect(Depth::Full, Some(boundary));
     }
     t.attend(Some(boundary))?;
-    if status.take(requests::FINALIZE) && (is_explicit || t.finalizers_enabled.get()) {
+    if status.take(requests::FINALIZE) && (is_explicit || (t.finalizers_enabled.get() && has_depth_to_spare(t))) {
         run_finalizers(t);
     }
     Ok(())
+}
+
+/// Close to the recursion limit, finalizers would only fail. They wait for the next collection.
+fn has_depth_to_spare(t: &Thread) -> bool {
+    const WANTED: usize = 50;
+    let limit = t.recursion_limit.get();
+    t.stack.depth() + WANTED.min(limit / 2) < limit
 }
 
 /// Runs the `__del__` methods and weak reference callbacks that collections have queued.
