@@ -12,8 +12,8 @@ pub use local::release_locals;
 use lock::Lock;
 
 use super::atexit::DeferredCall;
-use super::os_error;
 use super::signal::{self, Signal};
+use super::{os_error, path};
 use crate::ops::native::prelude::*;
 use crate::os::thread as system;
 
@@ -71,10 +71,8 @@ fn replace_stack_size(t: &Thread, size: i64) -> Result<usize> {
 }
 
 fn name_thread(t: &Thread, name: Gc<Str>) -> Result<()> {
-    let mut encoded = String::new();
-    let characters = name.text().code_points().map(|code_point| char::from_u32(code_point).unwrap_or('?'));
-    encoded.extend(characters.take(system::MAX_NAME));
-    encoded.truncate(encoded.floor_char_boundary(system::MAX_NAME));
+    let encoded: String =
+        name.text().code_points().map(|code_point| char::from_u32(code_point).unwrap_or('?')).collect();
     system::set_name(encoded.as_bytes()).map_err(|error| os_error::from_io(t, error))
 }
 
@@ -110,11 +108,7 @@ functions! { FUNCTIONS:
     /// Give this thread a name in the system.
     fn set_name(t, name: Gc<Str>) -> Result<()> { name_thread(t, name) }
 
-    fn _get_name(t) -> Result<String> {
-        let name = system::name().map_err(|error| os_error::from_io(t, error))?;
-        Ok(String::from_utf8_lossy(&name).into_owned())
-    }
-
+    fn _get_name(t) -> Result<Value> { path::decode(t, &system::name().map_err(|error| os_error::from_io(t, error))?) }
     /// Print the exception that ended a thread.
     fn _excepthook(t, args: Value, /) -> Result<()> { excepthook::report(t, args) }
 
