@@ -167,9 +167,9 @@ methods! { METHODS:
 
     fn __reduce__(t, this: Value) -> Result<()> { raise!(TypeError, "cannot pickle '{}' object", this.type_name()) }
 
-    get fn format(t, this: Gc<Struct>) -> Result<Gc<Str>> {
-        this.format.get().map(|format| format.text).ok_or_else(|| ops::no_attribute(t, this.into(), name!(t, "format")))
-    }
+    fn __sizeof__(t, this: Gc<Struct>) -> Result<usize> { this.format().map(|_| Gc::<Struct>::END + Gc::<Format>::END) }
+
+    get fn format(t, this: Gc<Struct>) -> Result<Gc<Str>> { Ok(this.format()?.text) }
 
     get fn size(t, this: Gc<Struct>) -> i64 { this.format.get().map_or(-1, |format| format.size as i64) }
 

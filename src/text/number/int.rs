@@ -75,8 +75,8 @@ impl IntRef<'_> {
 fn big_digits(magnitude: &UBig, radix: u8, max_digits: usize) -> Result<Vec<u8>> {
     let check =
         |count| if radix == 10 && exceeds(count, max_digits) { Err(over_limit(max_digits, "")) } else { Ok(()) };
-    // A bit is worth just over 0.3 digits, so most refusals need no conversion.
-    check(magnitude.bit_len() / 10 * 3)?;
+    // A bit is worth just over 0.30102 digits, so nearly all refusals need no conversion.
+    check(magnitude.bit_len().saturating_sub(1) / 10 * 301_020 / 100_000)?;
     let mut digits = Vec::new();
     write!(digits, "{}", magnitude.in_radix(radix)).map_err(|_| Error::Memory)?;
     check(digits.len())?;
@@ -198,6 +198,10 @@ fn split_radix(text: &[u8], base: u32) -> Option<(u32, &[u8])> {
 /// If these are digits with single underscores between them: how many there are, and their value if it fits.
 #[inline]
 fn scan_digits(digits: &[u8], radix: u32) -> Option<(usize, Option<u64>)> {
+    // With no early exit this loop is vectorized, so that a huge number is refused in a moment.
+    if radix == 10 && digits.len() > 64 && digits.iter().fold(true, |all, byte| all & byte.is_ascii_digit()) {
+        return Some((digits.len(), None));
+    }
     let (mut count, mut value, mut after_digit) = (0, Some(0u64), false);
     for &byte in digits {
         after_digit = byte != b'_' || !after_digit;
