@@ -210,7 +210,10 @@ fn bytes_to_add<'a>(t: &Thread, source: Value) -> Result<&'a [u8]> {
             raise!(TypeError, "expected iterable of integers; got: 'str'")
         }
         None if !ops::is_iterable(t, source) => raise!(TypeError, "can't extend bytearray with {}", source.type_name()),
-        None => Ok(Bytes::new(t, &bytes::from_integers(t, source, "bytearray")?).as_slice()),
+        None => {
+            ops::length_hint(t, source, 0)?;
+            Ok(Bytes::new(t, &bytes::from_integers(t, source, "bytearray")?).as_slice())
+        }
     }
 }
 

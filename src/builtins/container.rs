@@ -13,16 +13,6 @@ methods! { pub GENERIC:
     }
 }
 
-methods! { pub INSTANCE_DICT:
-    get fn __dict__(t, this: Value) -> Option<Gc<Dict>> { this.own_dict(t, this.class(t)) }
-
-    set fn __dict__(t, this: Value, value: Option<Value> = None) -> Result<()> {
-        let Some(value) = value else { raise!(TypeError, "cannot delete __dict__") };
-        let wrong = || error!(TypeError, "__dict__ must be set to a dictionary, not a '{}'", value.type_name());
-        value.cast().map(|dict| this.replace_dict(t, dict)).ok_or_else(wrong)
-    }
-}
-
 /// The result of a binary operator, which has none for an operand that it does not handle.
 #[inline]
 pub fn or_not_implemented(result: Option<impl Into<Value>>) -> Value {
@@ -97,9 +87,6 @@ pub fn bound_in(index: i64, len: usize) -> usize {
 pub struct SearchBound(pub i64);
 
 impl SearchBound {
-    pub const START: SearchBound = SearchBound(0);
-    pub const END: SearchBound = SearchBound(i64::MAX);
-
     pub fn until(self, stop: SearchBound, len: usize) -> Range<usize> {
         bound_in(self.0, len)..bound_in(stop.0, len)
     }

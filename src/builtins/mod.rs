@@ -33,7 +33,7 @@ pub mod set;
 mod slice;
 pub mod string;
 mod template;
-mod tuple;
+pub mod tuple;
 mod type_arguments;
 pub mod typing;
 pub mod union;

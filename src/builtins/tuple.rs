@@ -15,7 +15,7 @@ methods! { pub TUPLE:
     }
 
     fn __len__(t, this: Gc<Tuple>) -> usize { this.len() }
-    fn __hash__(t, this: Gc<Tuple>) -> Result<i64> { ops::hash_items(t, this.items()) }
+    fn __hash__(t, this: Gc<Tuple>) -> Result<i64> { ops::hash_tuple(t, this) }
     fn __iter__(t, this: Gc<Tuple>) -> Gc<Walk> { Walk::new(t, &TUPLE_ITERATOR, this.into(), 0) }
     fn __sizeof__(t, this: Gc<Tuple>) -> usize { Gc::<Tuple>::END + size_of_val(this.items()) }
     fn __getnewargs__(t, this: Gc<Tuple>) -> (Gc<Tuple>,) { (Tuple::new(t, this.items()),) }
@@ -51,7 +51,7 @@ methods! { pub TUPLE:
     fn count(t, this: Gc<Tuple>, value: Value, /) -> Result<usize> { count_in(t, this.iter(), value) }
 
     /// Where the first item that equals `value` is. Raise ValueError if there is none.
-    fn index(t, this: Gc<Tuple>, value: Value, start: SearchBound = SearchBound::START, stop: SearchBound = SearchBound::END, /)
+    fn index(t, this: Gc<Tuple>, value: Value, start: SearchBound = SearchBound(0), stop: SearchBound = SearchBound(i64::MAX), /)
     -> Result<usize> {
         let found = find_in(t, start.until(stop, this.len()), |at| this.items().get(at).copied(), value)?;
         found.ok_or_else(|| error!(ValueError, "tuple.index(x): x not in tuple"))
@@ -65,7 +65,7 @@ fn compare(t: &Thread, operator: CompareOp, this: Value, other: Value) -> Result
     ops::compare_sequences(t, operator, this.iter(), other.iter()).map(Some)
 }
 
-fn to_exact(t: &Thread, tuple: Gc<Tuple>) -> Gc<Tuple> {
+pub fn to_exact(t: &Thread, tuple: Gc<Tuple>) -> Gc<Tuple> {
     tuple.value().exact().unwrap_or_else(|| Tuple::new(t, tuple.items()))
 }
 

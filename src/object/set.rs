@@ -6,6 +6,7 @@
 
 use super::dict::{keys_equal, stored_hash};
 use super::*;
+use crate::heap::Locked;
 use crate::protocol::word::Word;
 
 const LINEAR_PROBES: usize = 10;
@@ -64,6 +65,10 @@ fn probe<R>(count: usize, hash: u64, mut stop: impl FnMut(usize) -> Option<R>) -
         unmixed >>= 5;
         start = (start * 5 + 1).wrapping_add(unmixed) & (count - 1);
     }
+}
+
+fn pairs_for(room: usize) -> usize {
+    (room + 1).next_power_of_two().max(MIN_PAIRS)
 }
 
 struct Found {
@@ -152,7 +157,7 @@ impl Set {
 
     /// Publishes a table for more than `room` pairs with the members of `source`. The set is locked.
     fn rebuild(&self, t: &Thread, source: Gc<Array>, room: usize) {
-        let count = (room + 1).next_power_of_two().max(MIN_PAIRS);
+        let count = pairs_for(room);
         let table = Array::allocate(&t.mutator, count * 2);
         table.items().set_len(count * 2);
         let (new, mut len) = (pairs(table), 0);
@@ -163,6 +168,22 @@ impl Set {
             len += 1;
         }
         self.publish(table, len, len);
+    }
+
+    fn copy_table(&self, t: &Thread) -> Gc<Array> {
+        let table = self.table.get();
+        Array::grown(t, table, table.filled().len())
+    }
+
+    /// Both sets are locked.
+    fn copy_from(&self, t: &Thread, source: &Set) {
+        let (table, len) = (source.table.get(), source.len());
+        let room = if len * 5 >= (MIN_PAIRS - 1) * 3 { len * 2 } else { 0 };
+        if source.fill.get() == len && pairs(table).len() == pairs_for(room) {
+            self.publish(source.copy_table(t), len, len);
+        } else {
+            self.rebuild(t, table, room);
+        }
     }
 
     fn publish(&self, table: Gc<Array>, len: usize, fill: usize) {
@@ -251,11 +272,14 @@ impl Gc<Set> {
         self.publish(t.roots().empty_array, 0, 0);
     }
 
+    fn lock_with(self, t: &Thread, source: Gc<Set>) -> [Locked<'_>; 2] {
+        t.mutator.lock_both(self.raw(), if source.is_frozen { self.raw() } else { source.raw() })
+    }
+
     /// Makes the members those of `source`, in one step.
     pub fn assign(self, t: &Thread, source: Gc<Set>) {
-        let _locked = t.mutator.lock_both(self.raw(), if source.is_frozen { self.raw() } else { source.raw() });
-        let len = source.len();
-        self.rebuild(t, source.table.get(), if len * 5 >= (MIN_PAIRS - 1) * 3 { len * 2 } else { 0 });
+        let _locked = self.lock_with(t, source);
+        self.copy_from(t, &source);
     }
 
     /// Makes room for `incoming` more members.
@@ -268,16 +292,14 @@ impl Gc<Set> {
 
     /// Adds the members that `source` has at one instant.
     pub fn update(self, t: &Thread, source: Gc<Set>) -> Result<()> {
-        let snapshot = Set::new(t);
-        snapshot.assign(t, source);
-        {
-            let _locked = self.lock(t);
-            if self.fill.get() == 0 {
-                self.publish(snapshot.table.get(), snapshot.len(), snapshot.len());
-                return Ok(());
-            }
+        let locked = self.lock_with(t, source);
+        if self.fill.get() == 0 {
+            self.copy_from(t, &source);
+            return Ok(());
         }
-        self.reserve(t, snapshot.len());
-        snapshot.iter().try_for_each(|member| self.add_hashed(t, member).map(drop))
+        let (snapshot, incoming) = (source.copy_table(t), source.len());
+        drop(locked);
+        self.reserve(t, incoming);
+        pairs(snapshot).iter().filter_map(member).try_for_each(|member| self.add_hashed(t, member).map(drop))
     }
 }

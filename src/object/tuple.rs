@@ -8,7 +8,8 @@ use crate::heap::Marker;
 #[repr(C)]
 pub struct Tuple {
     len: usize,
-    /// The `__dict__` of an instance of a subclass. Under a class that has none, it may be a tuple of hidden items.
+    /// The `__dict__` of an instance of a subclass. Under a class that has none, it may be a tuple of hidden items or,
+    /// in an exact tuple, the hash.
     pub(super) dict: Field<Option<Value>>,
 }
 
@@ -80,6 +81,14 @@ impl Tuple {
     #[inline]
     pub fn iter<'a>(&self) -> std::iter::Copied<std::slice::Iter<'a, Value>> {
         self.items().iter().copied()
+    }
+}
+
+impl Gc<Tuple> {
+    /// Where an exact tuple may keep its hash.
+    #[inline(always)]
+    pub fn kept_hash<'a>(self) -> Option<&'a Field<Option<Value>>> {
+        self.value().exact::<Tuple>().map(|tuple| &tuple.get_ref().dict)
     }
 }
 

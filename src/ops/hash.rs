@@ -20,7 +20,7 @@ pub fn hash(t: &Thread, value: Value) -> Result<i64> {
 
 fn hash_other(t: &Thread, value: Value) -> Result<i64> {
     if let Some(tuple) = value.exact::<Tuple>() {
-        return hash_items(t, tuple.items());
+        return hash_tuple(t, tuple);
     }
     match value.exact_kind() {
         Kind::Int | Kind::Bool | Kind::Float => return Ok(hash_real(value)),
@@ -75,6 +75,19 @@ pub fn hash_f64(float: f64) -> Option<i64> {
 
 fn signed(magnitude: u64, is_negative: bool) -> i64 {
     never_minus_one(if is_negative { -(magnitude as i64) } else { magnitude as i64 })
+}
+
+/// A tuple keeps its hash unless it is just a few numbers and strings, which hash faster than the result could be stored.
+#[inline]
+pub fn hash_tuple(t: &Thread, tuple: Gc<Tuple>) -> Result<i64> {
+    let is_scalar = |item: Value| item.as_raw().is_none() || item.exact::<Str>().is_some();
+    let Some(kept) = tuple.kept_hash().filter(|_| tuple.len() > 8 || !tuple.iter().all(is_scalar)) else {
+        return hash_items(t, tuple.items());
+    };
+    match kept.get().and_then(Value::as_i64) {
+        Some(hash) => Ok(hash),
+        None => hash_items(t, tuple.items()).inspect(|&hash| kept.set(Some(Value::int(t, hash)))),
+    }
 }
 
 /// The hash of a tuple: rounds of xxHash, which gives sets of tuples the order that they have in CPython.

@@ -69,10 +69,31 @@ pub fn simple_item(t: &Thread, container: Value, key: Value) -> Option<Value> {
     }
 }
 
+/// A dict whose special `method` is that of `dict`, as it is for `defaultdict`, `Counter` and `OrderedDict`.
+#[inline(always)]
+pub fn dict_using_own(t: &Thread, container: Value, method: impl FnOnce() -> Name) -> Option<Gc<Dict>> {
+    let is_inherited = || {
+        let method = method();
+        let is_same = |found: Gc<Builtin>| method.text() == found.member.name;
+        let found = container.class(t).lookup(t, method).filter(|&found| is_native_of(t, found, Kind::Dict));
+        found.and_then(Value::cast).is_some_and(is_same)
+    };
+    container.exact().or_else(|| container.cast().filter(|_| is_inherited()))
+}
+
+/// `dict.__getitem__`
+#[inline]
+pub fn get_dict_item(t: &Thread, dict: Gc<Dict>, key: Value) -> Result<Value> {
+    match dict.get(t, key)? {
+        Some(value) => Ok(value),
+        None => call_special(t, dict.into(), name!(t, "__missing__"), &[key])?.ok_or_else(|| Error::key(t, key)),
+    }
+}
+
 /// `container[key]`
 pub fn get_item(t: &Thread, container: Value, key: Value) -> Result<Value> {
-    if let Some(dict) = container.exact::<Dict>() {
-        return dict.get(t, key)?.ok_or_else(|| Error::key(t, key));
+    if let Some(dict) = dict_using_own(t, container, || name!(t, "__getitem__")) {
+        return get_dict_item(t, dict, key);
     } else if let Some(item) = simple_item(t, container, key) {
         return Ok(item);
     } else if let Some(item) = call_special(t, container, name!(t, "__getitem__"), &[key])? {
@@ -102,7 +123,7 @@ pub fn get_optional_item(t: &Thread, mapping: Value, key: Value) -> Result<Optio
 
 /// `container[key] = value`
 pub fn set_item(t: &Thread, container: Value, key: Value, value: Value) -> Result<()> {
-    if let Some(dict) = container.exact::<Dict>() {
+    if let Some(dict) = dict_using_own(t, container, || name!(t, "__setitem__")) {
         return dict.set(t, key, value);
     }
     let result = call_special(t, container, name!(t, "__setitem__"), &[key, value])?;
@@ -123,8 +144,10 @@ pub fn delete_item(t: &Thread, container: Value, key: Value) -> Result<()> {
 
 /// `item in container`
 pub fn contains(t: &Thread, container: Value, item: Value) -> Result<bool> {
-    if let Some(dict) = container.exact::<Dict>() {
+    if let Some(dict) = dict_using_own(t, container, || name!(t, "__contains__")) {
         return dict.contains(t, item);
+    } else if let Some(list) = container.exact::<List>() {
+        return Ok(position_of(t, list.iter(), item)?.is_some());
     } else if let Some(set) = container.exact::<Set>().filter(|_| item.kind() != Kind::Set) {
         return set.contains(t, item);
     } else if let Some(tuple) = container.exact::<Tuple>() {
@@ -171,9 +194,7 @@ pub fn for_each_mapped(t: &Thread, source: Value, mut add: impl FnMut(Value, Val
 
 /// A dict whose items are what it seems to hold: exact, or of a subclass that leaves `__iter__` alone.
 pub fn plain_dict(t: &Thread, value: Value) -> Option<Gc<Dict>> {
-    let iterates_plainly =
-        || value.class(t).lookup(t, name!(t, "__iter__")).is_some_and(|iter| is_native_of(t, iter, Kind::Dict));
-    value.exact().or_else(|| value.cast().filter(|_| iterates_plainly()))
+    dict_using_own(t, value, || name!(t, "__iter__"))
 }
 
 /// A slice with its `__index__` methods called, ready to be fitted to a length without running Python code.

@@ -156,6 +156,19 @@ impl<'a> HashTable<'a> {
         }
     }
 
+    /// Fills a new table from one of the same size that has no deleted entries, without probing.
+    pub fn copy_from(self, source: HashTable) {
+        assert_eq!(self.index.len(), source.index.len());
+        self.index.iter().zip(source.index).for_each(|(to, from)| to.store(from.load(Relaxed), Relaxed));
+        for (to, from) in self.entries.iter().zip(source.written()) {
+            to.hash.prepare(from.hash.load());
+            to.key.prepare(from.key.load());
+            to.value.prepare(from.value.load());
+        }
+        self.counts.used.store(source.counts.used(), Relaxed);
+        self.counts.live.store(source.counts.used(), Relaxed);
+    }
+
     /// Keeps the first `len` entries of a new table for `move_to_start`.
     pub fn leave_gap(self, len: usize) {
         assert!(self.counts.used() == 0 && len <= self.entries.len());

@@ -28,13 +28,17 @@ fn replace(t: &Thread, object: Value, dict: Option<Value>) -> Result<()> {
         Some(dict) => dict
             .cast()
             .ok_or_else(|| error!(TypeError, "__dict__ must be set to a dictionary, not a '{}'", dict.type_name()))?,
-        None if object.kind() == Kind::Exception || !object.class(t).is_mutable() => {
+        None if object.kind() == Kind::Exception || has_native_dict(t, object) => {
             raise!(TypeError, "cannot delete __dict__")
         }
         None => Dict::new(t),
     };
     object.replace_dict(t, dict);
     Ok(())
+}
+
+fn has_native_dict(t: &Thread, object: Value) -> bool {
+    object.class(t).layout_chain().any(|class| !class.is_mutable() && class.has_dict())
 }
 
 /// The `__dict__` descriptor of a class whose base has none.

@@ -75,7 +75,7 @@ impl DictIterator {
 
     #[inline]
     fn start(dict: Gc<Dict>, part: Part, is_backward: bool) -> DictIterator {
-        let (len, position) = (dict.len(), if is_backward { usize::MAX } else { 0 }.into());
+        let (len, position) = (dict.len(), if is_backward { dict.end_position() } else { 0 }.into());
         DictIterator {
             dict: Field::new(Some(dict)),
             position,
@@ -104,10 +104,13 @@ impl DictIterator {
             raise!(RuntimeError, "dictionary changed size during iteration");
         }
         let (remaining, position) = (self.remaining.get(), self.position.get());
-        let found = if self.is_backward { dict.previous_item(position) } else { dict.next_item(position) };
+        let found = match self.is_backward {
+            true => (position <= dict.end_position()).then(|| dict.previous_item(position)).flatten(),
+            false => dict.next_item(position),
+        };
         let Some((position, key, value)) = found.filter(|_| remaining > 0) else {
             self.dict.set(None);
-            let is_changed = found.is_some() && !self.is_backward && position == self.position.get();
+            let is_changed = found.is_some() && position == self.position.get();
             return if is_changed {
                 Err(error!(RuntimeError, "dictionary keys changed during iteration"))
             } else {

@@ -23,13 +23,7 @@ methods! { pub DICT:
     fn __sizeof__(t, this: Gc<Dict>) -> usize { Gc::<Dict>::END + this.table().size() }
     fn __contains__(t, this: Gc<Dict>, key: Value, /) -> Result<bool> { this.contains(t, key) }
     fn __setitem__(t, this: Gc<Dict>, key: Value, value: Value, /) -> Result<()> { this.set(t, key, value) }
-
-    fn __getitem__(t, this: Gc<Dict>, key: Value, /) -> Result<Value> {
-        match this.get(t, key)? {
-            Some(value) => Ok(value),
-            None => ops::call_special(t, this.into(), name!(t, "__missing__"), &[key])?.ok_or_else(|| Error::key(t, key)),
-        }
-    }
+    fn __getitem__(t, this: Gc<Dict>, key: Value, /) -> Result<Value> { ops::get_dict_item(t, this, key) }
 
     fn __delitem__(t, this: Gc<Dict>, key: Value, /) -> Result<()> {
         this.remove(t, key)?.map(drop).ok_or_else(|| Error::key(t, key))

@@ -24,7 +24,7 @@ pub fn of_class(t: &Thread, class: Gc<Type>) -> Option<String> {
     let mut makers = [name!(t, "__init__"), name!(t, "__new__")].into_iter().filter_map(own);
     makers.find_map(|maker| {
         let parameters = maker.member.parameters.get(1..)?;
-        parameters.iter().all(|it| it.mode != ParameterMode::Forward).then(|| spell(None, parameters))
+        parameters.first().is_none_or(|it| it.mode != ParameterMode::Forward).then(|| spell(None, parameters))
     })
 }
 
@@ -58,7 +58,7 @@ fn spell(receiver: Option<&str>, parameters: &[Parameter]) -> String {
 
 /// A default, which is Rust source, as Python source.
 fn python_literal(source: &str) -> String {
-    let mut wrappers = ["Some(", "Clamped(", "Value::small("].into_iter();
+    let mut wrappers = ["Some(", "Clamped(", "SearchBound(", "Value::small("].into_iter();
     if let Some(inner) = wrappers.find_map(|wrapper| source.strip_prefix(wrapper)?.strip_suffix(')')) {
         return python_literal(inner);
     }

@@ -49,11 +49,15 @@ functions! { pub ITERATION_FUNCTIONS:
     /// `start` plus all the items.
     fn sum(t, iterable: Value, /, start: Value = Value::small(0)) -> Result<Value> { sum::sum(t, iterable, start) }
 
+    /// min(iterable, *[, default=obj, key=func]) or min(first, second, *others[, key=func])
+    ///
     /// The smallest item of one iterable, or the smallest of several arguments.
     fn min(t, *arguments, key: Value = Value::NONE, default: Option<Value> = None) -> Result<Value> {
         extreme(t, CompareOp::Lt, arguments, key, default)
     }
 
+    /// max(iterable, *[, default=obj, key=func]) or max(first, second, *others[, key=func])
+    ///
     /// The largest item of one iterable, or the largest of several arguments.
     fn max(t, *arguments, key: Value = Value::NONE, default: Option<Value> = None) -> Result<Value> {
         extreme(t, CompareOp::Gt, arguments, key, default)

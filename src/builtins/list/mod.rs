@@ -110,7 +110,7 @@ methods! { pub LIST:
     fn count(t, this: Gc<List>, value: Value, /) -> Result<usize> { count_in(t, this.iter(), value) }
 
     /// Where the first item that equals `value` is. Raise ValueError if there is none.
-    fn index(t, this: Gc<List>, value: Value, start: SearchBound = SearchBound::START, stop: SearchBound = SearchBound::END, /)
+    fn index(t, this: Gc<List>, value: Value, start: SearchBound = SearchBound(0), stop: SearchBound = SearchBound(i64::MAX), /)
     -> Result<usize> {
         let found = find_in(t, start.until(stop, this.len()), |at| this.get(at), value)?;
         found.ok_or_else(|| error!(ValueError, "list.index(x): x not in list"))
@@ -136,7 +136,18 @@ fn compare(t: &Thread, operator: CompareOp, this: Value, other: Value) -> Result
     if matches!(operator, CompareOp::Eq | CompareOp::Ne) && this.len() != other.len() {
         return Ok(Some(Value::bool(operator == CompareOp::Ne)));
     }
-    ops::compare_sequences(t, operator, this.iter(), other.iter()).map(Some)
+    let mut at = 0;
+    while let (Some(left), Some(right)) = (this.get(at), other.get(at))
+        && ops::equal(t, left, right)?
+    {
+        at += 1;
+    }
+    // Comparing may have changed the lists.
+    Ok(Some(match (this.get(at), other.get(at), operator) {
+        (Some(_), Some(_), CompareOp::Eq | CompareOp::Ne) => Value::bool(operator == CompareOp::Ne),
+        (Some(left), Some(right), _) => ops::compare(t, operator, left, right)?,
+        _ => Value::bool(operator.holds(Some(this.len().cmp(&other.len())))),
+    }))
 }
 
 #[cold]

@@ -127,7 +127,7 @@ methods! { METHODS:
     }
 
     /// Where the first item that equals `value` is. Raise ValueError if there is none.
-    fn index(t, this: Gc<Deque>, value: Value, start: SearchBound = SearchBound::START, stop: SearchBound = SearchBound::END, /)
+    fn index(t, this: Gc<Deque>, value: Value, start: SearchBound = SearchBound(0), stop: SearchBound = SearchBound(i64::MAX), /)
     -> Result<usize> {
         let found = find(t, this, start.until(stop, this.len()), value, &RuntimeError)?;
         found.map(|(position, _)| position).ok_or_else(|| error!(ValueError, "deque.index(x): x not in deque"))

@@ -31,9 +31,8 @@ functions! { FUNCTIONS:
 
 fn count_elements(t: &Thread, mapping: Value, iterable: Value) -> Result<()> {
     let (zero, plus_one) = (Value::small(0), |count| ops::binary(t, BinaryOp::Add, count, Value::small(1)));
-    let is_inherited =
-        |name| mapping.class(t).lookup(t, name).is_some_and(|method| ops::is_native_of(t, method, Kind::Dict));
-    match mapping.cast::<Dict>().filter(|_| is_inherited(name!(t, "get")) && is_inherited(name!(t, "__setitem__"))) {
+    let using_own = |method| ops::dict_using_own(t, mapping, || method);
+    match using_own(name!(t, "get")).and(using_own(name!(t, "__setitem__"))) {
         Some(dict) => ops::for_each(t, iterable, |item| {
             let key = Hashed::for_dict(t, item)?;
             dict.set_hashed(t, key, plus_one(dict.get_hashed(t, key)?.unwrap_or(zero))?)
@@ -100,7 +99,7 @@ methods! { DEFAULT_DICT_METHODS:
     fn __missing__(t, this: Gc<Dict>, key: Value, /) -> Result<Value> {
         let factory = factory_of(t, this).not_none().ok_or_else(|| Error::key(t, key))?;
         let value = ops::call(t, factory, &[])?;
-        if this.class().lookup(t, name!(t, "__setitem__")).is_some_and(|store| ops::is_native_of(t, store, Kind::Dict)) {
+        if ops::dict_using_own(t, this.into(), || name!(t, "__setitem__")).is_some() {
             // Threads that miss the same key at once must all get the one value that stays.
             return this.set_default(t, key, value);
         }

@@ -1,5 +1,6 @@
 //! `collections.OrderedDict`. Its order is that of the dict itself, so it costs no more than one.
 
+use crate::builtins::class::INSTANCE_DICT;
 use crate::builtins::container::*;
 use crate::builtins::dict::{self, DictIterator, Part, View};
 use crate::ops::native::prelude::*;
@@ -89,17 +90,7 @@ methods! { METHODS:
     }
 
     /// A new ordered dict with the same items.
-    fn copy(t, this: Gc<Dict>) -> Result<Value> {
-        let copy = ops::call(t, this.class().into(), &[])?;
-        match copy.cast::<Dict>().filter(|_| is_exact(t, this.into())) {
-            Some(copy) => copy.update(t, this)?,
-            None => {
-                let copy_item = |&key| ops::set_item(t, copy, key, ops::get_item(t, this.into(), key)?);
-                this.to_values(t, |key, _| key).iter().try_for_each(copy_item)?;
-            }
-        }
-        Ok(copy)
-    }
+    fn copy(t, this: Gc<Dict>) -> Result<Value> { copy(t, this) }
 
     /// A new ordered dict that maps each item of `iterable` to `value`.
     class fn fromkeys(t, class: Value, iterable: Value, value: Value = Value::NONE) -> Result<Value> {
@@ -126,6 +117,18 @@ fn update(t: &Thread, target: Value, mut source: Value) -> Result<()> {
         Some(target) => dict::update(t, target, source),
         None => dict::for_each_item(t, source, |key, value| ops::set_item(t, target, key, value)),
     }
+}
+
+fn copy(t: &Thread, source: Gc<Dict>) -> Result<Value> {
+    let copy = ops::call(t, source.class().into(), &[])?;
+    if let Some(copy) = copy.cast::<Dict>().filter(|_| is_exact(t, source.into())) {
+        return copy.update(t, source).map(|()| copy.into());
+    }
+    let keys = iterate(t, source, Part::Keys, End::Left);
+    while let Some(key) = ops::next(t, keys.into())? {
+        ops::set_item(t, copy, key, ops::get_item(t, source.into(), key)?)?;
+    }
+    Ok(copy)
 }
 
 fn union(t: &Thread, class: Gc<Type>, lhs: Value, rhs: Value) -> Result<Value> {

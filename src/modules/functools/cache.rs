@@ -3,7 +3,7 @@
 //! Threads that miss the same key at once each call the function, as in CPython.
 
 use super::BINDS_AS_METHOD;
-use crate::builtins::container::INSTANCE_DICT;
+use crate::builtins::class::INSTANCE_DICT;
 use crate::ops::native::prelude::*;
 
 traced! {

@@ -1,8 +1,10 @@
 //! `functools.partial`.
 
 use super::{BINDS_AS_METHOD, call_repr};
-use crate::builtins::container::{GENERIC, INSTANCE_DICT, concatenated};
+use crate::builtins::class::INSTANCE_DICT;
+use crate::builtins::container::{GENERIC, concatenated};
 use crate::builtins::iteration::gather;
+use crate::builtins::tuple;
 use crate::ops::native::prelude::*;
 
 traced! {
@@ -87,7 +89,7 @@ fn restore(t: &Thread, partial: Gc<Partial>, state: Value) -> Result<()> {
     let arguments = arguments.cast::<Tuple>().filter(|_| ops::is_callable(t, function)).ok_or_else(invalid)?;
     refuse_trailing_placeholder(t, arguments.items())?;
     partial.function.set(function);
-    partial.arguments.set(Tuple::new(t, arguments.items()));
+    partial.arguments.set(tuple::to_exact(t, arguments));
     partial.keywords.set(keywords.value().exact().unwrap_or_else(|| keywords.copy(t)));
     partial.value().replace_dict(t, attributes);
     Ok(())

@@ -193,6 +193,11 @@ impl Dict {
             .map(|(at, key, value)| (at + 1, key, value))
     }
 
+    /// The position after every item.
+    pub fn end_position(&self) -> usize {
+        self.read_split(|split| Ok(split.positions())).unwrap_or_else(|| self.table().counts.used())
+    }
+
     /// The last item before `position`, and its position. Start from `usize::MAX`.
     pub fn previous_item(&self, position: usize) -> Option<(usize, Value, Value)> {
         self.read_split(|split| split.scan((0..position.min(split.positions())).rev())).unwrap_or_else(|| {
@@ -382,7 +387,7 @@ impl Gc<Dict> {
         self.snapshot_split(t).unwrap_or_else(|| {
             let _locked = self.lock(t);
             let table = self.table();
-            if table.counts.live() == 0 { t.roots().empty_table } else { table.compacted(t, table.counts.live()) }
+            if table.counts.live() == 0 { t.roots().empty_table } else { table.copy(t) }
         })
     }
 
@@ -421,7 +426,12 @@ impl Gc<Dict> {
             }
         }
         for (entry, (key, value)) in rest.iter().filter_map(|entry| Some((entry, item_in(entry)?))) {
+            let len = source.len();
             self.store(t, key, entry.hash.load(), value, Storing::Overwrite)?;
+            // With a key of a builtin class no Python code ran, so a change is another thread's and comes after.
+            if key.exact_kind() == Kind::Instance && source.len() != len {
+                raise!(RuntimeError, "dict mutated during update");
+            }
         }
         Ok(())
     }

@@ -155,6 +155,17 @@ impl Table {
         value_in(&self.view().written().get(position)?.key)
     }
 
+    /// A table with the same items and little room to spare. The dict is locked.
+    pub(super) fn copy(&self, t: &Thread) -> Gc<Table> {
+        let live = self.counts.live();
+        if live != self.counts.used() || live <= self.capacity as usize / 2 && self.index_len as usize > MIN_INDEX {
+            return self.compacted(t, live);
+        }
+        let table = Table::allocate(&t.mutator, self.capacity as usize);
+        table.view().copy_from(self.view());
+        table
+    }
+
     /// A table with the same items, no deleted entries, and `room` in all.
     pub(super) fn compacted(&self, t: &Thread, room: usize) -> Gc<Table> {
         self.compacted_after(t, 0, room)

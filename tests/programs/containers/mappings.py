@@ -36,7 +36,17 @@ left, right = {1: [], 2: 2}, {1: [], 3: 3}
 print(left.keys() & right, [3] | left.keys(), left.keys() - [1], sorted(left.items() ^ right.items()))
 print(left.keys() == {1, 2}, left.items() <= right.items(), left.values(), left | right)
 print(OrderedDict(a=1, b=2) == OrderedDict(b=2, a=1), OrderedDict(a=1, b=2) == {"b": 2, "a": 1})
-print({1} in {frozenset({1})}, hash(frozenset({1, 2})), {8, 1, 16} ^ {1, 24}, set().union([1], (2,)), frozenset("a"))
+print({1} in {frozenset({1})}, hash(frozenset({1, 2})), set([8, 1, 16]) ^ {1, 24}, set().union([1], (2,)), frozenset("a"))
+
+
+class Noisy:
+    def __hash__(self):
+        print("a tuple hashes its items once")
+        return 1
+
+
+key = (Noisy(),)
+print({key: 1}[key], set([46, 34, 6]).copy())
 
 for bad in [(1, 2, 3)], [(1, 2), 3]:
     try:
