@@ -34,6 +34,7 @@ mod posix;
 mod pwd;
 pub mod queue;
 mod random;
+mod resource;
 mod select;
 pub mod signal;
 mod socket;
@@ -102,4 +103,5 @@ pub static ALL: &[&ModuleDef] = &[
     &math::MODULE,
     &packing::MODULE,
     &random::MODULE,
+    &resource::MODULE,
 ];

@@ -86,3 +86,26 @@ pub fn exit_now(status: i32) -> ! {
     // SAFETY: it has no preconditions.
     unsafe { libc::_exit(status) }
 }
+
+/// The soft and the hard limit on a resource. -1 means none.
+pub fn limits(resource: i32) -> Result<[i64; 2]> {
+    let mut limits = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the call only fills the struct.
+    checked(unsafe { libc::getrlimit(resource as _, &mut limits) })?;
+    Ok([limits.rlim_cur as i64, limits.rlim_max as i64])
+}
+
+pub fn set_limits(resource: i32, [soft, hard]: [i64; 2]) -> Result<()> {
+    // SAFETY: the call only reads the struct.
+    checked(unsafe { libc::setrlimit(resource as _, &libc::rlimit { rlim_cur: soft as u64, rlim_max: hard as u64 }) })
+        .map(drop)
+}
+
+/// What this process, its children or this thread has used.
+pub fn usage(who: i32) -> Result<libc::rusage> {
+    // SAFETY: the struct is plain numbers, and the call only fills it.
+    unsafe {
+        let mut usage = mem::zeroed();
+        checked(libc::getrusage(who, &mut usage)).map(|_| usage)
+    }
+}
