@@ -215,7 +215,8 @@ fn register(t: &Thread, class: Value, subclass: Value) -> Result<()> {
 
 fn check_instance(t: &Thread, class: Value, instance: Value) -> Result<Value> {
     let data = AbcData::of(t, class)?;
-    let (claimed, actual) = (ops::get_attr(t, instance, name!(t, "__class__"))?, instance.class(t).value());
+    let actual = instance.class(t).value();
+    let claimed = ops::get_optional_attr(t, instance, name!(t, "__class__"))?.unwrap_or(actual);
     if data.accepted.get().contains(claimed) {
         return Ok(Value::TRUE);
     } else if claimed == actual && data.has_rejected(t, claimed) {

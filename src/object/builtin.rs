@@ -139,8 +139,13 @@ impl Member {
         self.name.strip_prefix("r#").unwrap_or(self.name)
     }
 
+    /// Whether CPython has a slot for it, and so shows it as a wrapper.
     fn is_special(&self) -> bool {
-        self.name.starts_with("__") && !matches!(self.name, "__format__" | "__reduce__" | "__reduce_ex__" | "__dir__")
+        let Some(word) = self.name.strip_prefix("__").and_then(|rest| rest.strip_suffix("__")) else { return false };
+        let is_for_copying = matches!(word, "reduce" | "reduce_ex" | "getstate" | "setstate" | "getnewargs" | "copy");
+        let is_for_classes = matches!(word, "subclasses" | "instancecheck" | "subclasscheck" | "set_name");
+        let is_other = matches!(word, "format" | "dir" | "sizeof" | "reversed" | "length_hint" | "enter" | "exit");
+        !(is_for_copying || is_for_classes || is_other)
     }
 
     /// The value of a function or a constant.

@@ -20,6 +20,8 @@ traced! {
         pub extra_locals: Field<Option<Gc<Dict>>>,
         /// `f_trace`
         pub trace: Field<Option<Value>>,
+        /// Whether `clear()` has dropped its variables, the free ones included.
+        pub is_cleared: Scalar<bool>,
     }
 }
 
@@ -40,9 +42,21 @@ impl FrameObject {
         code: Gc<Code>,
         generator: Option<Gc<Generator>>,
     ) -> Gc<FrameObject> {
-        let (thread, depth, index, back, extra_locals, trace) = Default::default();
+        let (thread, depth, index, back, extra_locals, trace, is_cleared) = Default::default();
         let (generator, registers) = (Field::new(generator), Field::new(t.roots().empty_array));
-        t.new(FrameObject { function, code, thread, depth, generator, registers, index, back, extra_locals, trace })
+        t.new(FrameObject {
+            function,
+            code,
+            thread,
+            depth,
+            generator,
+            registers,
+            index,
+            back,
+            extra_locals,
+            trace,
+            is_cleared,
+        })
     }
 
     /// The object of a frame of `owner`, which is `t` or is stopped. The outermost frame has depth 0.

@@ -12,7 +12,7 @@ pub const SUBCLASS: u8 = 0x80;
 /// Defines the classes that a `Kind` stands for. Their methods are attached by `builtins`.
 macro_rules! core_kinds {
     (
-        objects { $($kind:ident: $class:ident = $name:literal $(, $flag:ident)* $([$dict:ident])?;)* }
+        objects { $($(#[doc = $doc:literal])? $kind:ident: $class:ident = $name:literal $(, $flag:ident)* $([$dict:ident])?;)* }
         without_body { $($bare:ident: $bare_class:ident = $bare_name:literal $(, base $bare_base:ident)?;)* }
         internal { $($internal:ident)* }
     ) => {
@@ -55,7 +55,7 @@ macro_rules! core_kinds {
 
         mod kind_classes {
             use super::*;
-            $(pub static $class: ClassDef = ClassDef::with_body::<$kind>($name)$(.flag(ClassFlags::$flag))*
+            $(pub static $class: ClassDef = ClassDef::with_body::<$kind>($name)$(.doc($doc))?$(.flag(ClassFlags::$flag))*
                 $(.dict_at(std::mem::offset_of!($kind, $dict)))?;)*
             $(pub static $bare_class: ClassDef = ClassDef::new($bare_name)$(.bases(&[&$bare_base]))?;)*
         }
@@ -65,11 +65,16 @@ macro_rules! core_kinds {
 core_kinds! {
     objects {
         Instance: OBJECT = "object", BASE;
+        /// type(object) gives the class of an object, and type(name, bases, dict) makes a new class.
         Type: TYPE = "type", BASE, WEAK;
+        /// An integer of any size, converted from a number or from digits in a base.
         Int: INT = "int", BASE, MATCHES_SELF;
+        /// A floating-point number, converted from a number or from text.
         Float: FLOAT = "float", BASE, MATCHES_SELF;
         Complex: COMPLEX = "complex", BASE;
+        /// An immutable sequence of Unicode code points.
         Str: STR = "str", BASE, MATCHES_SELF;
+        /// An immutable sequence of bytes.
         Bytes: BYTES = "bytes", BASE, MATCHES_SELF;
         Tuple: TUPLE = "tuple", BASE, MATCHES_SELF, SEQUENCE;
         List: LIST = "list", BASE, MATCHES_SELF, SEQUENCE;
@@ -77,12 +82,16 @@ core_kinds! {
         Set: SET = "set", BASE, MATCHES_SELF, WEAK;
         Range: RANGE = "range", SEQUENCE;
         Slice: SLICE = "slice";
+        /// A function written in Python: its code, and the globals and cells with which that runs.
         Function: FUNCTION = "function", WEAK [dict];
+        /// A callable with its first argument bound.
         Method: METHOD = "method", WEAK;
         Builtin: BUILTIN_FUNCTION = "builtin_function_or_method", WEAK;
+        /// The compiled form of a function, a class body or a module.
         Code: CODE = "code", WEAK;
         Cell: CELL = "cell";
         Module: MODULE = "module", BASE, WEAK [dict];
+        /// An attribute that calls fget when it is read, fset when it is assigned and fdel when it is deleted.
         Property: PROPERTY = "property", BASE;
         ClassMethod: CLASS_METHOD = "classmethod", BASE [dict];
         StaticMethod: STATIC_METHOD = "staticmethod", BASE [dict];

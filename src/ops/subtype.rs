@@ -2,6 +2,9 @@
 
 use super::*;
 
+/// How deep tuples of classes and claimed `__bases__` may nest. The native stack alone would allow millions of levels.
+const MAX_NESTING: usize = 10_000;
+
 /// `isinstance(value, classes)`
 #[inline]
 pub fn is_instance(t: &Thread, value: Value, classes: Value) -> Result<bool> {
@@ -23,16 +26,28 @@ fn check(t: &Thread, subject: Value, classes: Value, hook: Name, recurse: Check,
     if classes.exact::<Type>().is_some() {
         return by_default(t, subject, classes);
     }
-    t.check_stack(" in __instancecheck__")?;
-    if let Some(choices) = classes.cast::<Tuple>() {
-        return choices
-            .iter()
-            .map(|choice| recurse(t, subject, choice))
-            .find(|result| !matches!(result, Ok(false)))
-            .unwrap_or(Ok(false));
+    if let Some(choices) = classes.cast() {
+        return check_any(t, subject, choices, recurse, 0);
     }
+    t.check_stack(" in __instancecheck__")?;
     call_special(t, classes, hook, &[subject])?
         .map_or_else(|| by_default(t, subject, classes), |result| is_true(t, result))
+}
+
+fn check_any(t: &Thread, subject: Value, choices: Gc<Tuple>, check: Check, depth: usize) -> Result<bool> {
+    check_nesting(t, depth, " in __instancecheck__")?;
+    for choice in choices.iter() {
+        let nested = |inner| check_any(t, subject, inner, check, depth + 1);
+        if choice.cast().map_or_else(|| check(t, subject, choice), nested)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+#[inline]
+fn check_nesting(t: &Thread, depth: usize, activity: &'static str) -> Result<()> {
+    if depth < MAX_NESTING { t.check_stack(activity) } else { Err(Error::recursion(activity)) }
 }
 
 /// `type.__instancecheck__`
@@ -41,7 +56,7 @@ pub fn is_instance_by_default(t: &Thread, value: Value, class: Value) -> Result<
     let Some(class) = class.cast::<Type>() else {
         require_bases(t, class, "isinstance() arg 2 must be a type, a tuple of types, or a union")?;
         return get_optional_attr(t, value, name!(t, "__class__"))?
-            .map_or(Ok(false), |claimed| descends(t, claimed, class));
+            .map_or(Ok(false), |claimed| descends(t, claimed, class, 0));
     };
     let actual = value.class(t);
     if actual.inherits(class) {
@@ -67,7 +82,7 @@ pub fn is_subclass_by_default(t: &Thread, class: Value, ancestor: Value) -> Resu
     }
     require_bases(t, class, "issubclass() arg 1 must be a class")?;
     require_bases(t, ancestor, "issubclass() arg 2 must be a class, a tuple of classes, or a union")?;
-    descends(t, class, ancestor)
+    descends(t, class, ancestor, 0)
 }
 
 /// Anything with a tuple of `__bases__` counts as a class.
@@ -79,13 +94,13 @@ fn require_bases(t: &Thread, class: Value, message: &str) -> Result<()> {
     claimed_bases(t, class)?.map(drop).ok_or_else(|| error!(TypeError, "{message}"))
 }
 
-fn descends(t: &Thread, class: Value, ancestor: Value) -> Result<bool> {
-    t.check_stack(" in __issubclass__")?;
+fn descends(t: &Thread, class: Value, ancestor: Value, depth: usize) -> Result<bool> {
+    check_nesting(t, depth, " in __issubclass__")?;
     if class == ancestor {
         return Ok(true);
     }
     for base in claimed_bases(t, class)?.into_iter().flat_map(|bases| bases.iter()) {
-        if descends(t, base, ancestor)? {
+        if descends(t, base, ancestor, depth + 1)? {
             return Ok(true);
         }
     }

@@ -56,21 +56,21 @@ methods! { pub ATTRIBUTES:
         hierarchy::assign_bases(t, this, assigned(this, "__bases__", bases)?)
     }
 
-    get fn __base__(t, this: Gc<Type>) -> Option<Gc<Type>> { hierarchy::base_of(t, this) }
+    field fn __base__(t, this: Gc<Type>) -> Option<Gc<Type>> { hierarchy::base_of(t, this) }
     get fn __mro__(t, this: Gc<Type>) -> Option<Gc<Tuple>> { hierarchy::mro_of(t, this) }
     get fn __dict__(t, this: Gc<Type>) -> Value { mapping_proxy::new(t, this.dict().into()) }
-    get fn __flags__(t, this: Gc<Type>) -> u32 { flags_of(this) }
-    get fn __basicsize__(t, this: Gc<Type>) -> usize { this.layout.fixed_words * size_of::<Value>() }
-    get fn __itemsize__(t, this: Gc<Type>) -> usize { item_size(this) }
+    field fn __flags__(t, this: Gc<Type>) -> u32 { flags_of(this) }
+    field fn __basicsize__(t, this: Gc<Type>) -> usize { this.layout.fixed_words * size_of::<Value>() }
+    field fn __itemsize__(t, this: Gc<Type>) -> usize { item_size(this) }
 
-    get fn __dictoffset__(t, this: Gc<Type>) -> i64 {
+    field fn __dictoffset__(t, this: Gc<Type>) -> i64 {
         match this.layout.dict_word {
             word if word != 0 && word < this.layout.body_words => (word * size_of::<Value>()) as i64,
             _ => -i64::from(this.has_dict()),
         }
     }
 
-    get fn __weakrefoffset__(t, this: Gc<Type>) -> i64 { -i64::from(this.has(ClassFlags::WEAK)) }
+    field fn __weakrefoffset__(t, this: Gc<Type>) -> i64 { -i64::from(this.has(ClassFlags::WEAK)) }
     get fn __text_signature__(t, this: Gc<Type>) -> Option<String> { text_signature::of_class(t, this) }
 }
 

@@ -95,5 +95,8 @@ pub(super) fn resolution_order(t: &Thread, class: Gc<Type>) -> Result<(Gc<Tuple>
             raise!(TypeError, "mro() returned base with unsuitable layout ('{}')", entry.display_name());
         }
     }
+    if !order.contains(&class.into()) {
+        raise!(TypeError, "mro() left out the class itself ('{}')", class.display_name());
+    }
     Ok((order.into_tuple(), true))
 }

@@ -28,9 +28,9 @@ methods! { pub SUPER:
         }
     }
 
-    get fn __thisclass__(t, this: Gc<Super>) -> Option<Gc<Type>> { this.skipped.get() }
-    get fn __self__(t, this: Gc<Super>) -> Option<Value> { this.object.get() }
-    get fn __self_class__(t, this: Gc<Super>) -> Option<Gc<Type>> { this.start.get() }
+    field fn __thisclass__(t, this: Gc<Super>) -> Option<Gc<Type>> { this.skipped.get() }
+    field fn __self__(t, this: Gc<Super>) -> Option<Value> { this.object.get() }
+    field fn __self_class__(t, this: Gc<Super>) -> Option<Gc<Type>> { this.start.get() }
 }
 
 fn explicit_or_implied(t: &Thread, arguments: Arguments) -> Result<(Gc<Type>, Value)> {

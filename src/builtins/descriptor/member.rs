@@ -4,9 +4,9 @@ use super::reduce_to_attribute;
 use crate::ops::native::prelude::*;
 
 methods! { pub SLOT:
-    get fn __name__(t, this: Gc<SlotDescriptor>) -> Name { this.name }
+    field fn __name__(t, this: Gc<SlotDescriptor>) -> Name { this.name }
     get fn __qualname__(t, this: Gc<SlotDescriptor>) -> String { format!("{}.{}", this.owner.qualified_name(), this.name) }
-    get fn __objclass__(t, this: Gc<SlotDescriptor>) -> Gc<Type> { this.owner }
+    field fn __objclass__(t, this: Gc<SlotDescriptor>) -> Gc<Type> { this.owner }
     fn __reduce__(t, this: Gc<SlotDescriptor>) -> Result<Value> { reduce_to_attribute(t, this.owner.into(), this.name) }
 
     fn __repr__(t, this: Gc<SlotDescriptor>) -> String {
@@ -15,8 +15,8 @@ methods! { pub SLOT:
 }
 
 methods! { pub ACCESSOR:
-    get fn __name__(t, this: Gc<Accessor>) -> &'static str { this.getter.python_name() }
-    get fn __objclass__(t, this: Gc<Accessor>) -> Gc<Type> { this.owner }
+    field fn __name__(t, this: Gc<Accessor>) -> &'static str { this.getter.python_name() }
+    field fn __objclass__(t, this: Gc<Accessor>) -> Gc<Type> { this.owner }
     get fn __doc__(t, this: Gc<Accessor>) -> Value { docstring(t, this.getter.doc) }
 
     get fn __qualname__(t, this: Gc<Accessor>) -> String {

@@ -22,9 +22,9 @@ methods! { pub PROPERTY:
         document(t, this, doc.not_none())
     }
 
-    get fn fget(t, this: Gc<Property>) -> Option<Value> { this.getter.get() }
-    get fn fset(t, this: Gc<Property>) -> Option<Value> { this.setter.get() }
-    get fn fdel(t, this: Gc<Property>) -> Option<Value> { this.deleter.get() }
+    field fn fget(t, this: Gc<Property>) -> Option<Value> { this.getter.get() }
+    field fn fset(t, this: Gc<Property>) -> Option<Value> { this.setter.get() }
+    field fn fdel(t, this: Gc<Property>) -> Option<Value> { this.deleter.get() }
 
     /// Make a copy of the property with another getter.
     fn getter(t, this: Gc<Property>, function: Value, /) -> Result<Value> { copy_with(t, this, 0, function) }

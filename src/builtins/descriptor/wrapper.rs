@@ -35,8 +35,8 @@ methods! { pub WRAPPER:
         Ok(format!("<{}({})>", this.object.class(t).layout.def.name, ops::repr(t, this.function())?))
     }
 
-    get fn __func__(t, this: Wrapper) -> Value { this.function() }
-    get fn __wrapped__(t, this: Wrapper) -> Value { this.function() }
+    field fn __func__(t, this: Wrapper) -> Value { this.function() }
+    field fn __wrapped__(t, this: Wrapper) -> Value { this.function() }
     get fn __isabstractmethod__(t, this: Wrapper) -> Result<bool> { is_abstract(t, this.function()) }
 
     get fn __annotations__(t, this: Wrapper) -> Result<Value> { this.borrow(t, name!(t, "__annotations__")) }

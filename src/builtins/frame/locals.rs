@@ -27,7 +27,7 @@ fn variables<'a>(frame: &'a FrameObject, view: &FrameView) -> Vec<(&'a str, Plac
     };
     let mut found = Vec::new();
     // The variables of a class body or a module are the items of its namespace.
-    if frame.code.has(flags::OPTIMIZED) {
+    if frame.code.has(flags::OPTIMIZED) && !frame.is_cleared.get() {
         found.extend(unit.body().locals.iter().enumerate().filter_map(place));
         let free = unit.free_names.iter().zip(frame.function.cells());
         found.extend(free.map(|(name, &cell)| (&**name, Place::Cell(cell))));

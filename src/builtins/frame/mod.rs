@@ -65,6 +65,7 @@ fn clear(t: &Thread, frame: Gc<FrameObject>) -> Result<()> {
             raise!(RuntimeError, "{RUNNING}");
         }
         view.registers.fill(None);
+        frame.is_cleared.set(true);
         frame.extra_locals.set(None);
         Ok(())
     })

@@ -11,13 +11,17 @@ methods! { pub TRACEBACK:
         Ok(t.new(Traceback { next: Field::new(link(tb_next)?), frame: tb_frame, index, line: tb_lineno.into() }))
     }
 
-    get fn tb_frame(t, this: Gc<Traceback>) -> Gc<FrameObject> { this.frame }
+    field fn tb_frame(t, this: Gc<Traceback>) -> Gc<FrameObject> { this.frame }
     get fn tb_lineno(t, this: Gc<Traceback>) -> i64 { this.line }
-    get fn tb_lasti(t, this: Gc<Traceback>) -> i64 { (this.index * INSTRUCTION_BYTES as i64).max(-1) }
+    field fn tb_lasti(t, this: Gc<Traceback>) -> i64 { (this.index * INSTRUCTION_BYTES as i64).max(-1) }
 
     get fn tb_next(t, this: Gc<Traceback>) -> Option<Gc<Traceback>> { this.next.get() }
     set fn tb_next(t, this: Gc<Traceback>, next: Value) -> Result<()> {
         let next = link(next)?;
+        if next.is_none() {
+            this.next.set(None);
+            return Ok(());
+        }
         // With the world stopped, two assignments cannot each miss the loop that they make together.
         t.mutator.stop_the_world(None, |_| {
             if std::iter::successors(next, |entry| entry.next.get()).any(|entry| entry == this) {

@@ -12,16 +12,16 @@ const LABEL_FLAGS: u32 = flags::NESTED | flags::ITERABLE_COROUTINE | flags::FUTU
 pub const INSTRUCTION_BYTES: usize = 2;
 
 methods! { pub CODE:
-    get fn co_name(t, this: Gc<Code>) -> Gc<Str> { this.name }
-    get fn co_qualname(t, this: Gc<Code>) -> Gc<Str> { this.qualified_name }
-    get fn co_filename(t, this: Gc<Code>) -> Gc<Str> { this.filename }
-    get fn co_firstlineno(t, this: Gc<Code>) -> u32 { this.unit.first_line }
-    get fn co_flags(t, this: Gc<Code>) -> u32 { this.unit.flags }
-    get fn co_argcount(t, this: Gc<Code>) -> u16 { this.unit.positional_count }
-    get fn co_posonlyargcount(t, this: Gc<Code>) -> u16 { this.unit.positional_only_count }
-    get fn co_kwonlyargcount(t, this: Gc<Code>) -> u16 { this.unit.keyword_only_count }
-    get fn co_nlocals(t, this: Gc<Code>) -> usize { plain_variables(&this.unit).count() }
-    get fn co_stacksize(t, this: Gc<Code>) -> usize {
+    field fn co_name(t, this: Gc<Code>) -> Gc<Str> { this.name }
+    field fn co_qualname(t, this: Gc<Code>) -> Gc<Str> { this.qualified_name }
+    field fn co_filename(t, this: Gc<Code>) -> Gc<Str> { this.filename }
+    field fn co_firstlineno(t, this: Gc<Code>) -> u32 { this.unit.first_line }
+    field fn co_flags(t, this: Gc<Code>) -> u32 { this.unit.flags }
+    field fn co_argcount(t, this: Gc<Code>) -> u16 { this.unit.positional_count }
+    field fn co_posonlyargcount(t, this: Gc<Code>) -> u16 { this.unit.positional_only_count }
+    field fn co_kwonlyargcount(t, this: Gc<Code>) -> u16 { this.unit.keyword_only_count }
+    field fn co_nlocals(t, this: Gc<Code>) -> usize { plain_variables(&this.unit).count() }
+    field fn co_stacksize(t, this: Gc<Code>) -> usize {
         usize::from(this.unit.body().register_count) - this.unit.body().locals.len()
     }
 
@@ -31,8 +31,8 @@ methods! { pub CODE:
         names(t, this.unit.body().locals.iter().filter(|local| local.is_cell).map(|local| &*local.name))
     }
 
-    get fn co_names(t, this: Gc<Code>) -> Gc<Tuple> { constants_at(t, this, operands(this.unit.body(), Role::Site)) }
-    get fn co_consts(t, this: Gc<Code>) -> Gc<Tuple> {
+    field fn co_names(t, this: Gc<Code>) -> Gc<Tuple> { constants_at(t, this, operands(this.unit.body(), Role::Site)) }
+    field fn co_consts(t, this: Gc<Code>) -> Gc<Tuple> {
         let mut indices = operands(this.unit.body(), Role::Const);
         indices.extend(this.has(flags::HAS_DOCSTRING).then_some(0));
         constants_at(t, this, indices)

@@ -22,9 +22,9 @@ methods! { pub METHOD:
     }
 
     /// The function that the method calls.
-    get fn __func__(t, this: Gc<Method>) -> Value { this.function }
+    field fn __func__(t, this: Gc<Method>) -> Value { this.function }
     /// The object that the method is bound to.
-    get fn __self__(t, this: Gc<Method>) -> Value { this.receiver }
+    field fn __self__(t, this: Gc<Method>) -> Value { this.receiver }
     get fn __doc__(t, this: Gc<Method>) -> Result<Value> { ops::get_attr(t, this.function, name!(t, "__doc__")) }
 
     fn __eq__(t, this: Gc<Method>, value: Value, /) -> Result<Value> {

@@ -36,9 +36,9 @@ methods! { pub FUNCTION:
         format!("<function {} at {:#x}>", this.qualified_name.get(), this.bits())
     }
 
-    get fn __globals__(t, this: Gc<Function>) -> Gc<Dict> { this.globals }
-    get fn __builtins__(t, this: Gc<Function>) -> Gc<Dict> { this.builtins }
-    get fn __closure__(t, this: Gc<Function>) -> Option<Gc<Tuple>> { this.closure() }
+    field fn __globals__(t, this: Gc<Function>) -> Gc<Dict> { this.globals }
+    field fn __builtins__(t, this: Gc<Function>) -> Gc<Dict> { this.builtins }
+    field fn __closure__(t, this: Gc<Function>) -> Option<Gc<Tuple>> { this.closure() }
 
     get fn __code__(t, this: Gc<Function>) -> Gc<Code> { this.code() }
     set fn __code__(t, this: Gc<Function>, code: Option<Value> = None) -> Result<()> {

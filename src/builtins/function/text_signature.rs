@@ -2,9 +2,6 @@
 
 use crate::ops::native::prelude::*;
 
-/// What `inspect` takes as a default that Python cannot spell.
-const UNREPRESENTABLE: &str = "<unrepresentable>";
-
 pub fn of_member(member: &Member) -> String {
     let after_receiver = member.parameters.get(1..).unwrap_or_default();
     match member.kind {
@@ -66,10 +63,12 @@ fn python_literal(source: &str) -> String {
         "None" | "Value::NONE" => "None",
         "true" | "Value::TRUE" => "True",
         "false" | "Value::FALSE" => "False",
+        "Text::default()" => "''",
         "i64::MAX" => "sys.maxsize",
         _ if source.starts_with('"') && source.ends_with('"') => return source.replace('"', "'"),
         _ if source.replace('_', "").parse::<f64>().is_ok() => source,
-        _ => UNREPRESENTABLE,
+        // As stub files show a default that they do not spell out.
+        _ => "...",
     };
     literal.to_owned()
 }

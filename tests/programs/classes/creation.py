@@ -55,3 +55,26 @@ print(slotted.__reduce_ex__(2)[1:], copy.copy(slotted).a is slotted.a)
 attempt(copy.copy, (x for x in ()))
 attempt(setattr, slotted, "__class__", Made)
 attempt(setattr, 1, "__class__", bool)
+
+
+class Endless:
+    __bases__ = property(lambda self: (self, self))
+
+
+try:
+    issubclass(Endless(), int)
+except RecursionError:
+    print("endless bases")
+
+
+class Forgetful(type):
+    def mro(cls):
+        return [object]
+
+
+try:
+    Forgetful("C", (), {})
+except TypeError:
+    print("not in its own MRO")
+print(type(object.__getstate__).__name__, type(object.__init__).__name__)
+attempt(setattr, property(), "fget", None)

@@ -49,3 +49,14 @@ print(code.co_varnames, code.co_cellvars, code.co_argcount, code.co_posonlyargco
 moved = code.replace(co_name="other", co_firstlineno=100)
 print(moved.co_name, max(line for _, _, line in moved.co_lines() if line), moved == code, code.replace() == code)
 print(len(list(code.co_positions())) * 2 == len(code.co_code))
+
+
+def finished():
+    shared = 1
+    return (lambda: (shared, sys._getframe()))()[1]
+
+
+frame = finished()
+print(frame.f_locals)
+frame.clear()
+print(frame.f_locals)
