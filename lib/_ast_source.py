@@ -1,6 +1,7 @@
 """Turns a syntax tree into text that the compiler can read, with the way back to the tree's positions."""
 
 import ast
+import copy
 from collections.abc import Callable, Iterator
 
 type Position = tuple[int, int, int, int]
@@ -33,6 +34,17 @@ def write(tree: ast.AST, root: str) -> tuple[str, Callable[[int, int, int, int],
         return by_line.get(line, (1, 0, 1, 0))
 
     return text, locate
+
+
+def optimized(tree: ast.AST, debug: bool) -> ast.AST:
+    """A copy with __debug__ replaced by its value. The compiler does all other folding later."""
+
+    class Folder(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.expr:
+            is_read = node.id == "__debug__" and isinstance(node.ctx, ast.Load)
+            return ast.copy_location(ast.Constant(debug), node) if is_read else node
+
+    return Folder().visit(copy.deepcopy(tree))
 
 
 def check(tree: ast.AST) -> None:

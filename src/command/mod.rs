@@ -1,5 +1,6 @@
 //! The `ophion` command.
 
+mod editor;
 mod options;
 mod program;
 

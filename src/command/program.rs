@@ -111,7 +111,9 @@ fn run_file(t: &Thread, path: &Path, source: io::Result<Vec<u8>>, main: Gc<Dict>
 
 fn interact(t: &Thread, has_banner: bool) -> Result<()> {
     let has_banner = Value::bool(has_banner && !Host::of(t).settings.quiet);
-    ops::call(t, ops::import_from(t, "_prompt", "interact")?, &[has_banner]).map(drop)
+    let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
+    let edit_line = if has_terminal { super::editor::function(t)? } else { Value::NONE };
+    ops::call(t, ops::import_from(t, "_prompt", "interact")?, &[has_banner, edit_line]).map(drop)
 }
 
 fn text_of(t: &Thread, value: Value) -> String {

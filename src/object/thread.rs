@@ -47,6 +47,8 @@ pub struct Thread {
     pub(super) newborn: RefCell<Newborn>,
     native_stack_limit: usize,
     system: std::thread::Thread,
+    /// `threading.get_ident()`
+    pub ident: u64,
     runtime: Arc<Runtime>,
 }
 
@@ -71,6 +73,7 @@ impl ThreadHandle {
                 (&raw mut (*thread).newborn).write(RefCell::default());
                 (&raw mut (*thread).native_stack_limit).write(stack::pointer() - remaining + STACK_MARGIN);
                 (&raw mut (*thread).system).write(std::thread::current());
+                (&raw mut (*thread).ident).write(crate::os::thread::ident());
                 (&raw mut (*thread).runtime).write(runtime.clone());
             };
             let mut is_first = false;

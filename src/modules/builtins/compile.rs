@@ -6,11 +6,14 @@ use crate::builtins::codec;
 use crate::bytecode::flags::FUTURE_ANNOTATIONS;
 use crate::compile::{self, CompileError, ErrorKind, Mode, Options};
 use crate::modules::host::Host;
+use crate::modules::path::FsPath;
+use crate::modules::sys;
 use crate::ops::native::prelude::*;
 
 const ONLY_AST: u32 = 0x400;
 const TOP_LEVEL_AWAIT: u32 = 0x2000;
 const ALLOW_INCOMPLETE_INPUT: u32 = 0x4000;
+const OPTIMIZED_AST: u32 = 0x8000;
 /// Those, the flags of `__future__`, and the parser's flags that change nothing here.
 const KNOWN_FLAGS: u32 = 0x1fe_f610;
 
@@ -28,7 +31,7 @@ functions! { pub FUNCTIONS:
 fn filename_of(t: &Thread, path: Value) -> Result<Gc<Str>> {
     let filename = match path.cast::<Str>() {
         Some(text) => text,
-        None => FromValue::require(t, ops::call(t, ops::import_from(t, "os", "fsdecode")?, &[path])?)?,
+        None => sys::os_text(t, FsPath::require(t, path)?.name),
     };
     if filename.as_bytes().contains(&0) {
         raise!(ValueError, "embedded null character");
@@ -64,17 +67,6 @@ fn options_for(t: &Thread, mode: &str, flags: u32, dont_inherit: bool, optimize:
 }
 
 fn compile_object(t: &Thread, source: Value, filename: Gc<Str>, options: Options, flags: u32) -> Result<Value> {
-    let Some(text) = Source::of(t, source)? else {
-        if !tree::is_node(t, source)? {
-            raise!(TypeError, "compile() arg 1 must be a string, bytes or AST object");
-        }
-        return if flags & ONLY_AST != 0 {
-            Ok(source)
-        } else {
-            tree::compile(t, source, filename, options).map(Gc::value)
-        };
-    };
-    let text = text.decode(t, filename)?;
     let failed = |error: CompileError| {
         if error.incomplete && flags & ALLOW_INCOMPLETE_INPUT != 0 {
             located(t, &exceptions::_IncompleteInputError, "incomplete input", &error, filename)
@@ -82,10 +74,21 @@ fn compile_object(t: &Thread, source: Value, filename: Gc<Str>, options: Options
             syntax_error(t, &error, filename)
         }
     };
-    if flags & ONLY_AST != 0 {
-        return tree::build(t, &t.outside(|| compile::tree::flatten(text, options.mode)).map_err(failed)?, filename);
+    let text = Source::of(t, source)?.map(|source| source.decode(t, filename)).transpose()?;
+    if text.is_none() && !tree::is_node(t, source)? {
+        raise!(TypeError, "compile() arg 1 must be a string, bytes or AST object");
     }
-    to_code(t, t.outside(|| compile::compile(text, options)).map_err(failed)?, filename).map(Gc::value)
+    let root = match (text, flags & ONLY_AST != 0) {
+        (Some(text), false) => {
+            return to_code(t, t.outside(|| compile::compile(text, options)).map_err(failed)?, filename).into_value(t);
+        }
+        (None, false) => return tree::compile(t, source, filename, options).into_value(t),
+        (Some(text), true) => {
+            tree::build(t, &t.outside(|| compile::tree::flatten(text, options.mode)).map_err(failed)?, filename)?
+        }
+        (None, true) => source,
+    };
+    if flags & OPTIMIZED_AST == 0 { Ok(root) } else { tree::optimized(t, root, options) }
 }
 
 pub fn compile_source(t: &Thread, source: Source, filename: Gc<Str>, options: Options) -> Result<Gc<Code>> {

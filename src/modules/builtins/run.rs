@@ -90,6 +90,26 @@ fn run(
     run_code(t, code, globals, locals, closure)
 }
 
+class! {
+    /// Stands for a `__builtins__` that is a mapping but no dict.
+    static FORWARDER = "builtins_forwarder", bases [classes::DICT], slots ["mapping"], members [FORWARDING];
+}
+
+methods! { FORWARDING:
+    fn __missing__(t, this: Value, key: Value, /) -> Result<Value> {
+        ops::get_item(t, ops::get_attr(t, this, name!(t, "mapping"))?, key)
+    }
+}
+
+fn builtins_for(t: &Thread, globals: Gc<Dict>) -> Result<Gc<Dict>> {
+    let given = globals.get_name(name!(t, "__builtins__"));
+    let Some(mapping) = given.filter(|&given| given.kind() != Kind::Dict && is_mapping(t, given)) else {
+        return t.builtins_for(globals);
+    };
+    let forwarder = t.new_as(FORWARDER.get(t), Dict::empty(t))?;
+    ops::set_attr(t, forwarder.into(), name!(t, "mapping"), mapping).map(|()| forwarder)
+}
+
 /// Runs `code`, first giving `globals` the running code's builtins unless it has its own.
 pub fn run_code(
     t: &Thread,
@@ -102,6 +122,6 @@ pub fn run_code(
         let builtins = t.stack.frames().last().map_or_else(|| t.builtins(), |frame| frame.function.builtins);
         globals.set_name(t, name!(t, "__builtins__"), builtins.into())?;
     }
-    let function = Function::new(t, code, globals, t.builtins_for(globals)?, closure)?;
+    let function = Function::new(t, code, globals, builtins_for(t, globals)?, closure)?;
     ops::call(t, function.into(), (!code.has(flags::OPTIMIZED)).then_some(locals).as_slice())
 }

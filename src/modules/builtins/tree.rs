@@ -47,6 +47,10 @@ fn node(t: &Thread, class: Gc<Type>, fields: &[Value], span: Option<Span>) -> Re
     Ok(node)
 }
 
+pub fn optimized(t: &Thread, tree: Value, options: Options) -> Result<Value> {
+    ops::call(t, ops::import_from(t, "_ast_source", "optimized")?, &[tree, Value::bool(options.optimize == 0)])
+}
+
 /// Compiles a tree by way of its text, then moves each instruction back to where its node says it came from.
 pub fn compile(t: &Thread, tree: Value, filename: Gc<Str>, options: Options) -> Result<Gc<Code>> {
     let root = match options.mode {

@@ -37,6 +37,16 @@ functions! { pub FUNCTIONS:
         t.stack.frames().iter().rev().nth(depth.max(0) as usize).map(|frame| frame.function.module.get())
     }
 
+    /// A dict from the ident of each thread to the frame that it is running.
+    fn _current_frames(t) -> Result<Gc<Dict>> {
+        by_thread(t, |thread| Some(FrameObject::of(t, thread, thread.stack.depth().checked_sub(1)?).into()))
+    }
+
+    /// A dict from the ident of each thread to the exception that it is handling, or None.
+    fn _current_exceptions(t) -> Result<Gc<Dict>> {
+        by_thread(t, |thread| Some(thread.stack.handled_exception().map_or(Value::NONE, Gc::value)))
+    }
+
     /// How deep calls may nest.
     fn getrecursionlimit(t) -> usize { t.recursion_limit.get() }
 
@@ -111,6 +121,16 @@ functions! { pub FUNCTIONS:
         class.delete_own(t, name!(t, "__weakref__"));
         Ok(())
     }
+}
+
+/// What `read` finds in each thread, with the world stopped.
+fn by_thread(t: &Thread, read: impl Fn(&Thread) -> Option<Value>) -> Result<Gc<Dict>> {
+    let pairs = t.mutator.stop_the_world(None, |stopped| {
+        let pair = |thread: &Thread| Some([Value::int(t, thread.ident as i64), read(thread)?]);
+        Values::collect(t, Thread::all(stopped).filter_map(pair).flatten())
+    });
+    let dict = Dict::new(t);
+    pairs.chunks(2).try_for_each(|pair| dict.set(t, pair[0], pair[1])).map(|()| dict)
 }
 
 fn size_of_object(t: &Thread, object: Value) -> Result<i64> {
