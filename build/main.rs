@@ -56,16 +56,19 @@ fn main() -> Result<()> {
 
     let cache = open_cache(&out)?;
     let modules: Vec<_> = modules.into_values().collect();
+    // Kept together, so that searching them touches one page of the binary and not one for each module.
+    let names: String = modules.iter().map(|module| &*module.name).collect();
     let share = modules.len().div_ceil(thread::available_parallelism()?.get());
     let rows = thread::scope(|scope| {
-        let build_all = |modules: &[Module]| modules.iter().map(|it| build(it, &cache)).collect::<Result<String>>();
+        let build_all =
+            |modules: &[Module]| modules.iter().map(|it| build(it, &names, &cache)).collect::<Result<String>>();
         let workers: Vec<_> = modules.chunks(share).map(|modules| scope.spawn(move || build_all(modules))).collect();
         workers
             .into_iter()
             .map(|worker| worker.join().expect("the compiler does not panic"))
             .collect::<Result<String>>()
     })?;
-    Ok(fs::write(out.join("modules.rs"), format!("[\n{rows}]\n"))?)
+    Ok(fs::write(out.join("modules.rs"), format!("{{ static NAMES: &str = {names:?}; [\n{rows}] }}\n"))?)
 }
 
 /// The modules under `root/folder`, where `folder` is empty or ends with a slash.
@@ -106,7 +109,7 @@ fn fingerprint(contents: impl Hash) -> String {
 }
 
 /// Compiles `module` unless the cache has it, and returns its row of the table.
-fn build(Module { name, path, source }: &Module, cache: &Path) -> Result<String> {
+fn build(Module { name, path, source }: &Module, names: &str, cache: &Path) -> Result<String> {
     let key = format!("{name}-{}", fingerprint(source));
     let (code, deflated) = (format!("{key}.code"), format!("{key}.source"));
     if !cache.join(&deflated).exists() {
@@ -120,7 +123,8 @@ fn build(Module { name, path, source }: &Module, cache: &Path) -> Result<String>
     }
     let include = |file| format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/modules/{file}"))"#);
     let (is_package, code, deflated) = (path.ends_with("/__init__.py"), include(code), include(deflated));
+    let name = format!("NAMES.split_at({}).1.split_at({}).0", names.find(name).unwrap_or_default(), name.len());
     Ok(format!(
-        "Module {{ name: {name:?}, is_package: {is_package}, path: {path:?}, code: {code}, deflated_source: {deflated} }},\n"
+        "Module {{ name: {name}, is_package: {is_package}, path: {path:?}, code: {code}, deflated_source: {deflated} }},\n"
     ))
 }

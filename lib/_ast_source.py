@@ -4,7 +4,7 @@ import ast
 import copy
 from collections.abc import Callable, Iterator
 
-type Position = tuple[int, int, int, int]
+Position = tuple[int, int, int, int]
 
 CONSTANT_TYPES = (type(None), type(...), bool, int, float, complex, str, bytes, tuple, frozenset)
 

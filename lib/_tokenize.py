@@ -4,8 +4,8 @@ import re
 import token
 from collections.abc import Callable, Iterator
 
-type Place = tuple[int, int]
-type Token = tuple[int, str, Place, Place, str]
+Place = tuple[int, int]
+Token = tuple[int, str, Place, Place, str]
 
 DIGITS = r"[0-9](?:_?[0-9])*"
 NUMBER = (

@@ -177,6 +177,12 @@ fn a_hash_seed_fixes_the_hashes() {
 }
 
 #[test]
+fn the_encoding_of_the_streams_can_be_chosen() {
+    let project = Project::with(&[]).variable("PYTHONIOENCODING", "ascii:replace");
+    assert_eq!(project.run(&["-c", "print('café')"]), prints("caf?\n"));
+}
+
+#[test]
 fn options_reach_the_program() {
     assert_eq!(run(&["-O", "-c", "assert False; print(__debug__)"]), prints("False\n"));
     assert_eq!(run(&["-X", "a=b", "-Xc", "-c", "import sys; print(sys._xoptions)"]), prints("{'a': 'b', 'c': True}\n"));
@@ -190,9 +196,13 @@ fn options_reach_the_program() {
 
 #[test]
 fn the_prompt_takes_several_lines_and_survives_errors() {
-    let outcome = Project::with(&[]).input("def f():\n    return x\n\n1 / 0\nf() + 1\n").run(&["-i", "-c", "x = 41"]);
+    let outcome =
+        Project::with(&[]).input("def f():\n    y = x\n    return y\n\n1 / 0\nf() + 1\n").run(&["-i", "-c", "x = 41"]);
     assert_eq!((outcome.status, &*outcome.out), (0, "42\n"));
-    assert!(outcome.err.starts_with(">>> ... ... >>> ") && outcome.err.contains("ZeroDivisionError"), "{outcome:?}");
+    assert!(
+        outcome.err.starts_with(">>> ... ... ... >>> ") && outcome.err.contains("ZeroDivisionError"),
+        "{outcome:?}"
+    );
 }
 
 #[test]

@@ -40,6 +40,8 @@ Environment:
   PYTHONPATH      folders to search for modules, separated by ':'
   PYTHONHASHSEED  a number that fixes the hashes of str and bytes
   PYTHONWARNINGS  filters as for -W, separated by ','
+  PYTHONIOENCODING
+                  encoding:errors for the standard streams; the default is UTF-8
   PYTHONUNBUFFERED, PYTHONOPTIMIZE, PYTHONINSPECT, PYTHONSAFEPATH
                   as -u, -O, -i and -P
   VIRTUAL_ENV     a virtual environment whose pure-Python packages can be imported";

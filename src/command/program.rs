@@ -40,6 +40,9 @@ fn prepare(t: &Thread) -> Result<Gc<Dict>> {
     let (main, settings) = (Module::new(t, "__main__")?, &Host::of(t).settings);
     main.dict.set_str(t, "__builtins__", ops::import(t, "builtins")?)?;
     import::modules(t).set_str(t, "__main__", main.into())?;
+    if let Some(encoding) = env::var_os("PYTHONIOENCODING").filter(|_| !settings.ignore_environment) {
+        set_stream_encoding(t, &encoding.to_string_lossy())?;
+    }
     if !settings.warning_options.is_empty() {
         ops::import(t, "warnings")?;
     }
@@ -47,6 +50,19 @@ fn prepare(t: &Thread) -> Result<Gc<Dict>> {
         add_environment(t, Path::new(&root))?;
     }
     Ok(main.dict)
+}
+
+/// `choice` is `encoding:errors`, of which either may be missing. Standard error keeps its own error handler.
+fn set_stream_encoding(t: &Thread, choice: &str) -> Result<()> {
+    let (encoding, errors) = choice.split_once(':').unwrap_or((choice, ""));
+    for (name, errors) in [("stdin", errors), ("stdout", errors), ("stderr", "backslashreplace")] {
+        let Some(stream) = sys::get(t, Name::new(t, name)) else { continue };
+        let values =
+            [encoding, errors].map(|text| if text.is_empty() { Value::NONE } else { Str::new(t, text).into() });
+        let arguments = Arguments { values: &values, names: &[name!(t, "encoding").into(), name!(t, "errors").into()] };
+        ops::call_with(t, ops::get_attr(t, stream, name!(t, "reconfigure"))?, arguments)?;
+    }
+    Ok(())
 }
 
 /// Puts the packages of a virtual environment on `sys.path`. Only `.pth` files are worth importing `site` for.

@@ -11,6 +11,10 @@ use crate::sync::AtomicU8;
 
 /// What one thread allocates before it asks for a collection.
 pub const NURSERY_BYTES: usize = 4 << 20;
+/// Until a thread has allocated this much, it zeroes a page at a time. Faulting in whole blocks would dominate start-up.
+const FRUGAL_BYTES: u64 = 1 << 20;
+const PAGE_SIZE: usize = 4096;
+
 const GRANULE: usize = 16;
 const MIN_CELL: usize = 32;
 /// Cell sizes go up by a granule until here, then by a quarter.
@@ -143,8 +147,12 @@ impl Mutator {
     #[inline(never)]
     fn start_run(&self, cell_size: usize) -> usize {
         let (allocator, class) = (&self.allocator, class_of(cell_size));
-        // Under stress, short runs leave the poison in place.
-        let max_cells = if self.heap().stress == 0 { usize::MAX } else { 2 };
+        let max_cells = match self.heap().stress {
+            0 if allocator.total.get() < FRUGAL_BYTES => PAGE_SIZE.div_ceil(cell_size),
+            0 => usize::MAX,
+            // Short runs leave the poison in place.
+            _ => 2,
+        };
         loop {
             if let Some(run) = allocator.sweeping[class].get().and_then(|block| block.next_run(max_cells)) {
                 allocator.runs[class].end.set(run.end);

@@ -22,6 +22,16 @@ pub struct Parsed {
     pub tree: Mod,
 }
 
+impl Parsed {
+    /// Whether a further line, typed at a prompt, could belong to the last statement.
+    pub fn ends_inside_block(&self) -> bool {
+        use ruff_python_ast::Stmt::{ClassDef, For, FunctionDef, If, Match, Try, While, With};
+        let last = self.tree.as_module().and_then(|module| module.body.last());
+        matches!(last, Some(ClassDef(_) | For(_) | FunctionDef(_) | If(_) | Match(_) | Try(_) | While(_) | With(_)))
+            && !self.source.ends_with('\n')
+    }
+}
+
 impl Drop for Parsed {
     fn drop(&mut self) {
         depth::dispose(&mut self.tree);

@@ -10,6 +10,7 @@ use crate::modules::path::FsPath;
 use crate::modules::sys;
 use crate::ops::native::prelude::*;
 
+const DONT_IMPLY_DEDENT: u32 = 0x200;
 const ONLY_AST: u32 = 0x400;
 const TOP_LEVEL_AWAIT: u32 = 0x2000;
 const ALLOW_INCOMPLETE_INPUT: u32 = 0x4000;
@@ -77,6 +78,15 @@ fn compile_object(t: &Thread, source: Value, filename: Gc<Str>, options: Options
     let text = Source::of(t, source)?.map(|source| source.decode(t, filename)).transpose()?;
     if text.is_none() && !tree::is_node(t, source)? {
         raise!(TypeError, "compile() arg 1 must be a string, bytes or AST object");
+    }
+    let is_open = |text| compile::parse(text, Mode::Single).is_ok_and(|parsed| parsed.ends_inside_block());
+    if options.mode == Mode::Single && flags & DONT_IMPLY_DEDENT != 0 && text.is_some_and(is_open) {
+        let class = if flags & ALLOW_INCOMPLETE_INPUT != 0 {
+            &exceptions::_IncompleteInputError
+        } else {
+            &exceptions::SyntaxError
+        };
+        return Err(Error::new(class, format_args!("incomplete input")));
     }
     let root = match (text, flags & ONLY_AST != 0) {
         (Some(text), false) => {
@@ -170,10 +180,12 @@ impl<'a> Source<'a> {
                 let line = memchr::memchr_iter(b'\n', valid).count() as u32 + 1;
                 let message =
                     format!("Non-UTF-8 code starting with '\\x{byte:02x}' on line {line}, but no encoding declared");
-                error_in_line(t, &message, filename, line)
+                let text = bytes.split(|&byte| byte == b'\n').nth(line as usize - 1).unwrap_or_default();
+                let text = Str::new(t, &*String::from_utf8_lossy(text)).into();
+                error_in_line(t, &message, filename, line).with_slot(&exceptions::SyntaxError, "text", text)
             }),
             Some(name) if after_mark.is_some() => {
-                Err(error_in_line(t, &format!("encoding problem: {name} with BOM"), filename, 0))
+                Err(error_in_line(t, &format!("encoding problem: {name} with BOM"), filename, 1))
             }
             Some(name) => match codec::decode(t, bytes, name, "strict") {
                 Err(error) if error.is(&exceptions::LookupError) || error.is(&exceptions::ValueError) => {

@@ -3,6 +3,7 @@ import codeop
 import io
 import marshal
 import tokenize
+import types
 
 
 def attempt(function, *args, **kwargs):
@@ -16,9 +17,11 @@ for source in b"# coding: latin-1\n'\xe9'", b"\xef\xbb\xbf'\xc3\xa9'", b"'\xe9'"
     attempt(eval, source)
 attempt(eval, "a + b", {"a": 1}, {"b": 2})
 attempt(eval, "len", {"__builtins__": {}})
+attempt(eval, "a", {"__builtins__": types.MappingProxyType({"a": 1})})
 attempt(exec, "pass", [])
 attempt(compile, "1", "f", "other")
 attempt(codeop.compile_command, "if x:")
+attempt(codeop.compile_command, "if x:\n    y")
 attempt(codeop.compile_command, "x = (1,")
 attempt(codeop.compile_command, "x = )")
 
@@ -45,6 +48,7 @@ except ZeroDivisionError as error:
     outer = error.__traceback__.tb_next
     print(outer.tb_lineno, outer.tb_next.tb_lineno, f.__code__.co_firstlineno)
 attempt(compile, tree, "tree", "eval")
+print(ast.dump(ast.parse("__debug__", mode="eval", optimize=1)))
 attempt(compile, ast.Expression(ast.Constant(1)), "tree", "eval")
 
 print(marshal.loads(marshal.dumps([None, -(2**70), 1.5, 2j, "é", b"x", {1: (frozenset(),)}])))
