@@ -25,6 +25,14 @@ const PATCHES: &[(&str, Edit)] = &[
         "sysconfig/__init__.py",
         Replace("f'_sysconfigdata_{sys.abiflags}_{sys.platform}_{multiarch}'", "'_sysconfigdata'"),
     ),
+    // CPython's native `timezone` cannot load a pickle that carries the slots of this one.
+    (
+        "_pydatetime.py",
+        Replace(
+            "def __getinitargs__(self):",
+            "def __getstate__(self):\n        return None\n\n    def __getinitargs__(self):",
+        ),
+    ),
     // Another thread may be looping over the list (python/cpython#79366).
     (
         "logging/__init__.py",

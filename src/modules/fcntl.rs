@@ -25,10 +25,14 @@ const CONSTANTS: &[(&str, i64)] = constants! {
 
 functions! { FUNCTIONS:
     /// Give a descriptor a command that takes and returns an int.
-    fn fcntl(t, fd: Value, cmd: i32, arg: i32 = 0, /) -> Result<i32> { on_file(t, fd, |fd| descriptor::control(fd.0, cmd, arg)) }
+    fn fcntl(t, fd: Value, cmd: i32, arg: i32 = 0, /) -> Result<i32> {
+        on_file(t, fd, |fd| descriptor::control(fd.0, cmd, arg))
+    }
 
     /// Lock or unlock an open file.
-    fn flock(t, fd: Value, operation: i32, /) -> Result<()> { on_file(t, fd, |fd| fs::flock(fd, parse_operation(operation)?)) }
+    fn flock(t, fd: Value, operation: i32, /) -> Result<()> {
+        on_file(t, fd, |fd| fs::flock(fd, parse_operation(operation)?))
+    }
 
     /// Lock or unlock a whole file for this process.
     fn lockf(t, fd: Value, cmd: i32, /) -> Result<()> { on_file(t, fd, |fd| fs::fcntl_lock(fd, parse_operation(cmd)?)) }

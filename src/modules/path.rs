@@ -1,4 +1,4 @@
-//! Names of files and other strings of the system. Their encoding is UTF-8, with surrogates for the bytes that break it.
+//! Names of files and other strings of the system. They are UTF-8, with surrogates for the bytes that break it.
 
 use std::ffi::{CString, OsStr};
 use std::os::unix::ffi::OsStrExt;

@@ -119,7 +119,10 @@ pub fn check_receiver(t: &Thread, builtin: Gc<Builtin>, receiver: Option<Value>)
 fn check_maker(t: &Thread, maker: Gc<Builtin>, class: Value) -> Result<()> {
     let Some(class) = class.cast::<Type>() else { return Ok(()) };
     let native = class.layout_chain().find(|base| !base.is_mutable()).unwrap_or(class);
-    if maker.owner == native.into() || native.lookup(t, name!(t, "__new__")) == Some(maker.into()) {
+    let uses_maker = |base: Gc<Type>| base.lookup(t, name!(t, "__new__")) == Some(maker.into());
+    // A native class with no body need not be in the chain.
+    let nearest = class.mro().iter().copied().find(|base| !base.is_mutable());
+    if maker.owner == native.into() || uses_maker(native) || nearest.is_some_and(uses_maker) {
         return Ok(());
     }
     let owner = maker.owner.cast::<Type>().map(|owner| owner.display_name()).unwrap_or_default();

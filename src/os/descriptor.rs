@@ -1,6 +1,6 @@
 //! File descriptors that a Python program names by number.
 //!
-//! A program that has been granted files may name any descriptor of the process, as it may in CPython. The system checks
+//! A program that was granted files may name any descriptor of the process, as in CPython. The system checks
 //! each number, so a wrong one is an error or the wrong file, and never touches memory.
 
 use std::os::fd::BorrowedFd;

@@ -1,5 +1,7 @@
 //! The abstract streams, whose methods are written in terms of each other.
 
+use super::buffered::Buffered;
+use super::text::Wrapper;
 use super::{DEFAULT_BUFFER_SIZE, Limit, ask, call_patiently, closed_file, says_closed, unsupported};
 use crate::builtins::buffer::{BytesLike, WritableBuffer};
 use crate::ops::native::prelude::*;
@@ -112,8 +114,12 @@ methods! { BUFFERED:
     fn read1(t, this: Value, size: Limit = Limit::NONE, /) -> Result<()> { unsupported("read1") }
     /// Write all the bytes, and return their number.
     fn write(t, this: Value, b: BytesLike, /) -> Result<()> { unsupported("write") }
-    fn readinto(t, this: Value, buffer: WritableBuffer, /) -> Result<usize> { read_into(t, this, name!(t, "read"), buffer) }
-    fn readinto1(t, this: Value, buffer: WritableBuffer, /) -> Result<usize> { read_into(t, this, name!(t, "read1"), buffer) }
+    fn readinto(t, this: Value, buffer: WritableBuffer, /) -> Result<usize> {
+        read_into(t, this, name!(t, "read"), buffer)
+    }
+    fn readinto1(t, this: Value, buffer: WritableBuffer, /) -> Result<usize> {
+        read_into(t, this, name!(t, "read1"), buffer)
+    }
 }
 
 methods! { TEXT:
@@ -156,11 +162,17 @@ pub fn check_can(t: &Thread, stream: Value, ability: Name) -> Result<bool> {
 
 /// Closes a stream that nothing refers to. One that cannot say whether it is closed was never set up, or is detached.
 fn finalize(t: &Thread, stream: Value) -> Result<()> {
-    if says_closed(t, stream).unwrap_or(true) {
+    if is_in_use(stream) || says_closed(t, stream).unwrap_or(true) {
         return Ok(());
     }
     warn_of_leak(t, stream, stream);
     ops::call_method(t, stream, name!(t, "close"), &[]).map(drop)
+}
+
+/// As the runtime shuts down, a daemon thread may be waiting inside a stream, and never leave it.
+fn is_in_use(stream: Value) -> bool {
+    stream.cast::<Buffered>().is_some_and(|buffered| buffered.buffers.is_held())
+        || stream.cast::<Wrapper>().is_some_and(|text| text.is_in_use())
 }
 
 /// Has the file beneath `stream` warn that `leaked` was never closed.

@@ -3,6 +3,7 @@
 use super::Limit;
 use super::base::append;
 use super::raw::Raw;
+use crate::modules::signal::poll_after_signal;
 use crate::ops::native::prelude::*;
 
 #[derive(Default)]
@@ -129,7 +130,9 @@ impl Buffers {
             while rest.len() >= self.capacity {
                 let Some(count) = raw.write(t, rest)? else { break };
                 rest = &rest[count..];
-                t.poll()?;
+                if !rest.is_empty() {
+                    poll_after_signal(t)?;
+                }
             }
         }
         let (kept, refused) = rest.split_at(rest.len().min(self.capacity.saturating_sub(self.unwritten.len())));
@@ -143,7 +146,7 @@ impl Buffers {
             let Some(count) = raw.write(t, &self.unwritten)? else { return Ok(false) };
             self.unwritten.drain(..count);
             if self.has_unwritten() {
-                t.poll()?;
+                poll_after_signal(t)?;
             }
         }
         Ok(true)

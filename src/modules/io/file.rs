@@ -58,7 +58,8 @@ methods! { METHODS:
     /// Read at most `size` bytes with one system call, or everything. Return None if that would block.
     fn read(t, this: Gc<FileIo>, size: Limit = Limit::NONE, /) -> Result<Option<Vec<u8>>> {
         let mut bytes = Vec::new();
-        let count = if size == Limit::NONE { this.read_to_end(t, &mut bytes) } else { this.read(t, &mut bytes, size.0) };
+        let count =
+            if size == Limit::NONE { this.read_to_end(t, &mut bytes) } else { this.read(t, &mut bytes, size.0) };
         Ok(count?.map(|_| bytes))
     }
 
@@ -105,7 +106,7 @@ methods! { METHODS:
     get fn closed(t, this: Gc<FileIo>) -> bool { this.is_closed() }
     get fn closefd(t, this: Gc<FileIo>) -> bool { this.is(OWNED) }
     get fn mode(t, this: Gc<FileIo>) -> &'static str { this.mode() }
-    get fn _blksize(t, this: Gc<FileIo>) -> usize { DEFAULT_BUFFER_SIZE }
+    get fn _blksize(t, this: Gc<FileIo>) -> Result<u64> { Ok(rustix::fs::fstat(this.fd()?)?.st_blksize as u64) }
     get fn name(t, this: Gc<FileIo>) -> Result<Value> {
         this.name.get().ok_or_else(|| ops::no_attribute(t, this.into(), name!(t, "name")))
     }

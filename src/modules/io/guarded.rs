@@ -1,14 +1,17 @@
 //! The lock of a stream, which unlike an object's may be held across system calls and Python code.
 
 use std::ops::{Deref, DerefMut};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::heap::Marker;
+use crate::modules::sys;
 use crate::ops::native::prelude::*;
 use crate::sync::{AtomicUsize, Mutex, MutexGuard, Relaxed, spin_briefly};
 
 /// How often a waiting thread looks for an interrupt.
 const PATIENCE: Duration = Duration::from_millis(50);
+/// How long shutting down waits for a stream.
+const LAST_WAIT: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Guarded<T> {
@@ -42,13 +45,12 @@ impl<T: Send> Guarded<T> {
         Ok(Guard { state, holder: &self.holder })
     }
 
-    pub fn is_held_by(&self, t: &Thread) -> bool {
-        self.holder.load(Relaxed) == address_of(t)
+    pub fn is_held(&self) -> bool {
+        self.state.is_locked()
     }
 
-    /// Whether the lock is free, or becomes so soon.
-    pub fn is_released_within(&self, t: &Thread, patience: Duration) -> bool {
-        t.outside(|| self.state.try_lock_for(patience).is_some())
+    pub fn is_held_by(&self, t: &Thread) -> bool {
+        self.holder.load(Relaxed) == address_of(t)
     }
 
     #[cold]
@@ -56,6 +58,7 @@ impl<T: Send> Guarded<T> {
         if self.is_held_by(t) {
             raise!(RuntimeError, "reentrant call inside a stream");
         }
+        let start = Instant::now();
         loop {
             let taken = t.outside(|| {
                 spin_briefly(|| !self.state.is_locked());
@@ -63,6 +66,9 @@ impl<T: Send> Guarded<T> {
             });
             match taken {
                 Some(state) => return Ok(state),
+                None if sys::is_finalizing(t) && start.elapsed() > LAST_WAIT => {
+                    raise!(PythonFinalizationError, "a daemon thread is still using the stream at shutdown")
+                }
                 None => t.poll()?,
             }
         }

@@ -1,7 +1,5 @@
 //! The standard streams.
 
-use std::time::Duration;
-
 use super::buffered::Buffered;
 use super::file::{FileIo, sink_of, traits};
 use super::newline::Newline;
@@ -13,7 +11,7 @@ use crate::ops::native::prelude::*;
 /// The buffers of standard output and standard error.
 static OUTPUTS: [PerRuntime<Gc<Buffered>>; 2] = [PerRuntime::new(), PerRuntime::new()];
 
-/// A text stream over descriptor 0, 1 or 2, or over the host's sink for it. It is not finalized, so it outlasts all that are.
+/// A text stream over descriptor 0, 1 or 2, or over the host's sink for it. It is never finalized.
 pub fn standard_stream(t: &Thread, fd: i32, unbuffered: bool) -> Result<Value> {
     let (name, mode, access, errors) = match fd {
         libc::STDIN_FILENO => ("<stdin>", "r", traits::READS, "strict"),
@@ -46,11 +44,9 @@ pub fn standard_stream(t: &Thread, fd: i32, unbuffered: bool) -> Result<Value> {
 
 /// Writes out the buffers of the standard streams and of all files on disk, as the program ends.
 pub fn flush_all(t: &Thread) {
-    // Nobody is left to hear of a failure. A daemon thread may hold a stream for ever.
+    // Nobody is left to hear of a failure.
     let _ = settle(t);
     for output in OUTPUTS.iter().filter_map(|output| output.get(t)) {
-        if output.buffers.is_released_within(t, Duration::from_secs(1)) {
-            let _ = output.flush(t);
-        }
+        let _ = output.flush(t);
     }
 }

@@ -73,8 +73,8 @@ methods! { METHODS:
     }
 
     fn write(t, this: Gc<StringIo>, s: Value, /) -> Result<usize> {
-        let string = s.cast::<Str>().ok_or_else(|| error!(TypeError, "string argument expected, got '{}'", s.type_name()));
-        this.write(t, string?)
+        let refuse = || error!(TypeError, "string argument expected, got '{}'", s.type_name());
+        this.write(t, s.cast().ok_or_else(refuse)?)
     }
 
     fn seek(t, this: Gc<StringIo>, pos: i64, whence: i32 = 0, /) -> Result<usize> {
@@ -101,7 +101,9 @@ methods! { METHODS:
         Ok(len)
     }
 
-    fn close(t, this: Gc<StringIo>) -> () { *this.contents.lock() = Contents { life: Life::Closed, ..Contents::default() } }
+    fn close(t, this: Gc<StringIo>) -> () {
+        *this.contents.lock() = Contents { life: Life::Closed, ..Contents::default() }
+    }
     fn readable(t, this: Gc<StringIo>) -> Result<bool> { this.open().map(|_| true) }
     fn writable(t, this: Gc<StringIo>) -> Result<bool> { this.open().map(|_| true) }
     fn seekable(t, this: Gc<StringIo>) -> Result<bool> { this.open().map(|_| true) }

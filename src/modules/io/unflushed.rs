@@ -1,7 +1,7 @@
 //! The files on disk whose buffers may hold unwritten bytes.
 //!
-//! `open(path, "w").write(text)` leaves its file to a later collection. Whatever could tell that from closing it at once
-//! calls `settle` first. Pipes and terminals are not listed, since writing to one can block for ever.
+//! `open(path, "w").write(text)` leaves its file to a later collection. Whatever could tell that from closing it at
+//! once calls `settle` first. Pipes and terminals are not listed, since writing to one can block.
 
 use super::buffered::Buffered;
 use super::buffering::Buffers;

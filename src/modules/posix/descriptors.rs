@@ -70,7 +70,9 @@ functions! { pub FUNCTIONS:
     /// Wait until a file is on the disk.
     fn fsync(t, fd: Value) -> Result<()> { Fd::of_file(t, fd).and_then(|fd| on_files(t, &[], || fs::fsync(fd))) }
     /// Wait until the contents of a file are on the disk.
-    fn fdatasync(t, fd: Value) -> Result<()> { Fd::of_file(t, fd).and_then(|fd| on_files(t, &[], || fs::fdatasync(fd))) }
+    fn fdatasync(t, fd: Value) -> Result<()> {
+        Fd::of_file(t, fd).and_then(|fd| on_files(t, &[], || fs::fdatasync(fd)))
+    }
     /// Return another descriptor for the same file.
     fn dup(t, fd: Fd, /) -> Result<i32> { Ok(call(t, || raw::fcntl_dupfd_cloexec(fd, 0))?.into_raw_fd()) }
 
@@ -85,7 +87,9 @@ functions! { pub FUNCTIONS:
     fn pipe2(t, flags: u32, /) -> Result<(i32, i32)> { pipe(t, PipeFlags::from_bits_retain(flags)) }
 
     /// Tell whether child processes inherit a descriptor.
-    fn get_inheritable(t, fd: Fd, /) -> Result<bool> { Ok(!call(t, || raw::fcntl_getfd(fd))?.contains(FdFlags::CLOEXEC)) }
+    fn get_inheritable(t, fd: Fd, /) -> Result<bool> {
+        Ok(!call(t, || raw::fcntl_getfd(fd))?.contains(FdFlags::CLOEXEC))
+    }
     /// Choose whether child processes inherit a descriptor.
     fn set_inheritable(t, fd: Fd, inheritable: bool, /) -> Result<()> {
         call(t, || raw::fcntl_setfd(fd, if inheritable { FdFlags::empty() } else { FdFlags::CLOEXEC }))

@@ -89,7 +89,7 @@ methods! { ENTRY_METHODS:
     fn __fspath__(t, this: Gc<Entry>) -> Value { this.path }
     fn __repr__(t, this: Gc<Entry>) -> Result<String> { Ok(format!("<DirEntry {}>", ops::repr(t, this.name)?)) }
     class fn __class_getitem__(t, class: Gc<Type>, key: Value, /) -> Result<Value> {
-        ops::call(t, ops::import_from(t, "types", "GenericAlias")?, &[class.into(), key])
+        crate::builtins::generic_alias::new(t, class.into(), key)
     }
 
     fn inode(t, this: Gc<Entry>) -> u64 { this.inode }

@@ -14,7 +14,8 @@ record! {
         hidden [st_atime, st_mtime, st_ctime, st_atime_ns, st_mtime_ns, st_ctime_ns, st_blksize, st_blocks, st_rdev];
     /// What the system knows of a file system.
     pub static STATVFS = "os.statvfs_result"
-        [f_bsize, f_frsize, f_blocks, f_bfree, f_bavail, f_files, f_ffree, f_favail, f_flag, f_namemax], hidden [f_fsid];
+        [f_bsize, f_frsize, f_blocks, f_bfree, f_bavail, f_files, f_ffree, f_favail, f_flag, f_namemax],
+        hidden [f_fsid];
 }
 
 functions! { pub FUNCTIONS:

@@ -12,8 +12,8 @@ use rustix::net::{
 use super::{Timeout, address};
 use crate::builtins::buffer::{BytesLike, WritableBuffer};
 use crate::modules::host::Capability;
-use crate::modules::select;
 use crate::modules::system::{self, Descriptor, Fd, Outcome};
+use crate::modules::{select, signal};
 use crate::ops::native::prelude::*;
 use crate::os::network;
 
@@ -64,9 +64,11 @@ methods! { LIFE:
     }
 
     fn setsockopt(t, this: Gc<Socket>, level: i32, option: i32, value: Value, /) -> Result<()> {
-        let number = value.is_int().then(|| i32::require(t, value)).transpose()?.map(i32::to_ne_bytes);
-        let bytes = number.map_or_else(|| BytesLike::require(t, value).map(|bytes| bytes.to_vec()), |bytes| Ok(bytes.into()));
-        Ok(network::set_option(this.fd().0, level, option, &bytes?)?)
+        let bytes = match value.is_int() {
+            true => i32::require(t, value)?.to_ne_bytes().to_vec(),
+            false => BytesLike::require(t, value)?.to_vec(),
+        };
+        Ok(network::set_option(this.fd().0, level, option, &bytes)?)
     }
 
     fn __repr__(t, this: Gc<Socket>) -> String {
@@ -83,7 +85,9 @@ methods! { LIFE:
 }
 
 methods! { CONNECTING:
-    fn bind(t, this: Gc<Socket>, address: Value, /) -> Result<()> { Ok(net::bind(this.fd(), &this.parse(t, address)?)?) }
+    fn bind(t, this: Gc<Socket>, address: Value, /) -> Result<()> {
+        Ok(net::bind(this.fd(), &this.parse(t, address)?)?)
+    }
     fn listen(t, this: Gc<Socket>, backlog: i32 = 128, /) -> Result<()> { Ok(net::listen(this.fd(), backlog.max(0))?) }
     fn getsockname(t, this: Gc<Socket>) -> Result<Value> { address::to_value(t, Some(net::getsockname(this.fd())?)) }
     fn getpeername(t, this: Gc<Socket>) -> Result<Value> { address::to_value(t, net::getpeername(this.fd())?) }
@@ -110,7 +114,9 @@ methods! { CONNECTING:
 }
 
 methods! { TRANSFER:
-    fn recv(t, this: Gc<Socket>, bufsize: i64, flags: u32 = 0, /) -> Result<Vec<u8>> { Ok(this.receive(t, bufsize, flags)?.0) }
+    fn recv(t, this: Gc<Socket>, bufsize: i64, flags: u32 = 0, /) -> Result<Vec<u8>> {
+        Ok(this.receive(t, bufsize, flags)?.0)
+    }
 
     fn recvfrom(t, this: Gc<Socket>, bufsize: i64, flags: u32 = 0, /) -> Result<(Vec<u8>, Value)> {
         let (bytes, sender) = this.receive(t, bufsize, flags)?;
@@ -137,7 +143,7 @@ methods! { TRANSFER:
             if rest.is_empty() {
                 return Ok(());
             }
-            t.poll()?;
+            signal::poll_after_signal(t)?;
         }
     }
 

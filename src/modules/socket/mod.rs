@@ -24,7 +24,8 @@ pub static MODULE: ModuleDef = ModuleDef {
 };
 
 const CONSTANTS: &[(&str, i64)] = constants! {
-    AF_UNSPEC AF_UNIX AF_INET AF_INET6 SOCK_STREAM SOCK_DGRAM SOCK_RAW SOCK_RDM SOCK_SEQPACKET SOCK_CLOEXEC SOCK_NONBLOCK
+    AF_UNSPEC AF_UNIX AF_INET AF_INET6 SOCK_STREAM SOCK_DGRAM SOCK_RAW SOCK_RDM SOCK_SEQPACKET
+    SOCK_CLOEXEC SOCK_NONBLOCK
     SOL_SOCKET SOMAXCONN SO_ACCEPTCONN SO_BROADCAST SO_DEBUG SO_DOMAIN SO_DONTROUTE SO_ERROR SO_KEEPALIVE SO_LINGER
     SO_OOBINLINE SO_PEERCRED SO_PROTOCOL SO_RCVBUF SO_RCVLOWAT SO_RCVTIMEO SO_REUSEADDR SO_REUSEPORT SO_SNDBUF
     SO_SNDLOWAT SO_SNDTIMEO SO_TYPE SHUT_RD SHUT_WR SHUT_RDWR SOL_IP SOL_TCP SOL_UDP
@@ -65,7 +66,9 @@ functions! { FUNCTIONS:
     }
 
     /// Close the descriptor of a socket.
-    fn close(t, fd: Fd, /) -> Result<()> { Capability::Network.require(t).and_then(|()| system::call(t, || descriptor::close(fd.0))) }
+    fn close(t, fd: Fd, /) -> Result<()> {
+        Capability::Network.require(t).and_then(|()| system::call(t, || descriptor::close(fd.0)))
+    }
 
     /// Return another descriptor for the same socket.
     fn dup(t, fd: Fd, /) -> Result<i32> {

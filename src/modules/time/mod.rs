@@ -100,7 +100,10 @@ fn describe_clock(t: &Thread, name: &str) -> Result<Value> {
 fn split_seconds(t: &Thread, seconds: Value, round: fn(f64) -> f64) -> Result<Timespec> {
     let too_large = || error!(OverflowError, "timestamp out of range for platform time_t");
     let Some(float) = seconds.as_float() else {
-        return Ok(Timespec { tv_sec: ops::index(t, seconds)?.as_i64().ok_or_else(too_large)?, tv_nsec: 0 });
+        let refuse =
+            || error!(TypeError, "'{}' object cannot be interpreted as an integer or float", seconds.type_name());
+        let whole = ops::optional_index(t, seconds)?.ok_or_else(refuse)?;
+        return Ok(Timespec { tv_sec: whole.as_i64().ok_or_else(too_large)?, tv_nsec: 0 });
     };
     if float.is_nan() {
         raise!(ValueError, "Invalid value NaN (not a number)");

@@ -30,7 +30,7 @@ traced! {
         pub mode: Field<Option<Value>>,
         chunk_size: Scalar<usize>,
         is_seekable: Scalar<bool>,
-        /// Whether `ahead` may hold anything. A writer that sees it false takes no lock but the buffer's.
+        /// Whether a write would make `ahead` stale. A writer that sees it false takes no lock but the buffer's.
         has_read: Scalar<bool>,
         ahead: Guarded<ReadAhead>,
     }
@@ -210,8 +210,12 @@ impl Wrapper {
     fn start_reading<'t>(&self, t: &'t Thread) -> Result<(Guard<'_, ReadAhead>, Source<'t>)> {
         let (ahead, from) = self.enter(t)?;
         from.codec.check_reads()?;
-        self.has_read.set(true);
+        self.has_read.set(from.is_seekable);
         Ok((ahead, from))
+    }
+
+    pub fn is_in_use(&self) -> bool {
+        self.ahead.is_held() || self.buffer.get().and_then(Value::cast::<Buffered>).is_some_and(|b| b.buffers.is_held())
     }
 
     fn check_seekable(&self, t: &Thread) -> Result<()> {
