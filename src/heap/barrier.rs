@@ -29,9 +29,13 @@ pub fn barrier(holder: Raw, word: &Word, bits: u64) {
 /// `word` is in the first block of a live cell.
 #[inline(always)]
 pub unsafe fn barrier_at(word: &Word, bits: u64) {
-    if is_young(bits) {
+    #[inline(never)]
+    fn with_holder(word: &Word, bits: u64) {
         let address = std::ptr::from_ref(word) as usize;
         barrier(Block::around(address).cell_around(address), word, bits);
+    }
+    if is_young(bits) {
+        with_holder(word, bits);
     }
 }
 

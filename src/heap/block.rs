@@ -114,10 +114,12 @@ impl Block {
         ((address - self.first_cell()).wrapping_mul(self.reciprocal())) >> 32
     }
 
+    #[inline]
     fn address_of(self, index: usize) -> usize {
         self.first_cell() + index * self.cell_size()
     }
 
+    #[inline]
     pub fn cell(self, index: usize) -> Raw {
         // SAFETY: callers pass an index below the count, and look only at the header unless the cell is allocated.
         unsafe { Raw::new(self.address_of(index)) }

@@ -30,7 +30,7 @@ fn call_in_place(c: &mut Cursor, dst: Out, window: Window, count: usize, has_rec
     c.save();
     if let Some(builtin) = callable.exact::<Builtin>() {
         return Some(
-            c.finish_call(dst, ops::call_builtin(c.t, builtin, Arguments::new(c.window(window, first, count)))),
+            c.finish_call(dst, call_builtin(c.t, builtin, c.window(window, first, count))),
         );
     } else if has_receiver {
         return None;
@@ -43,7 +43,7 @@ fn call_in_place(c: &mut Cursor, dst: Out, window: Window, count: usize, has_rec
             }
             constructor::Plan::Native(new) => {
                 c.window_set(window, RECEIVER, Some(callable));
-                return Some(c.finish_call(dst, new(c.t, Arguments::new(c.window(window, RECEIVER, count + 1)))));
+                return Some(c.finish_call(dst, call_native(c.t, new, c.window(window, RECEIVER, count + 1))));
             }
             constructor::Plan::General => return None,
         },
@@ -53,13 +53,12 @@ fn call_in_place(c: &mut Cursor, dst: Out, window: Window, count: usize, has_rec
     c.window_set(window, RECEIVER, Some(receiver));
     let Some(flow) = enter(c, function, registers, count + 1, flags) else {
         std::hint::cold_path();
-        return Some(enter_slowly(*c, function, c.window(window, RECEIVER, count + 1), flags).map_or_else(
-            Flow::Raised,
-            |entered| {
-                *c = entered;
-                Flow::Entered
-            },
-        ));
+        if let Err(error) = enter_slowly(c.t, function, c.window(window, RECEIVER, count + 1), flags) {
+            return Some(Flow::Raised(error));
+        }
+        // SAFETY: just pushed.
+        *c = unsafe { Cursor::at_top(c.t) };
+        return Some(Flow::Entered);
     };
     c.frame().subject.set(Some(receiver));
     Some(flow)
@@ -67,20 +66,28 @@ fn call_in_place(c: &mut Cursor, dst: Out, window: Window, count: usize, has_rec
 
 #[inline(always)]
 fn enter(c: &mut Cursor, function: Gc<Function>, registers: Registers, count: usize, flags: u32) -> Option<Flow> {
-    let count = if function.code().register_count_if(count).is_some() {
-        count
-    } else {
-        fill_defaults(c.t, function, registers, count)?
-    };
+    if let Some(flow) = c.enter(function, registers, count, flags) {
+        return Some(flow);
+    }
+    std::hint::cold_path();
+    let count = fill_defaults(c.t, function, registers, count)?;
     c.enter(function, registers, count, flags)
+}
+
+#[inline(never)]
+fn call_builtin(t: &Thread, builtin: Gc<Builtin>, arguments: &[Value]) -> Result<Value> {
+    ops::call_builtin(t, builtin, Arguments::new(arguments))
+}
+
+#[inline(never)]
+fn call_native(t: &Thread, function: NativeFn, arguments: &[Value]) -> Result<Value> {
+    function(t, Arguments::new(arguments))
 }
 
 /// The first of `arguments` is the frame's subject.
 #[inline(never)]
-fn enter_slowly<'t>(c: Cursor<'t>, function: Gc<Function>, arguments: &[Value], flags: u32) -> Result<Cursor<'t>> {
-    push_call(c.t, function, None, Arguments::new(arguments), flags)?.subject.set(arguments.first().copied());
-    // SAFETY: just pushed.
-    Ok(unsafe { Cursor::at_top(c.t) })
+fn enter_slowly(t: &Thread, function: Gc<Function>, arguments: &[Value], flags: u32) -> Result<()> {
+    push_call(t, function, None, Arguments::new(arguments), flags).map(|frame| frame.subject.set(arguments.first().copied()))
 }
 
 pub fn call(c: Cursor, op: &op::Call) -> Result<Step> {
@@ -180,7 +187,7 @@ pub fn return_const_fast(c: &mut Cursor, op: &op::ReturnConst) -> Option<Flow> {
 fn return_plainly(c: &mut Cursor, mut value: Value) -> Option<Flow> {
     let frame = c.frame();
     match frame.flags.get() {
-        0 | frame_flags::GETTER => {}
+        flags if flags & !frame_flags::GETTER == 0 => {}
         frame_flags::CONSTRUCTOR if value.is_none() => value = frame.subject.get()?,
         frame_flags::ENTRY => {
             // SAFETY: there is a frame, with no object.

@@ -47,6 +47,18 @@ impl<'t> Cursor<'t> {
         Cursor { t, pc: frame.pc.get(), registers: frame.registers }
     }
 
+    /// # Safety
+    /// They came from `into_parts`, and the top frame is still the same.
+    #[inline(always)]
+    pub unsafe fn from_parts(t: &'t Thread, pc: *const Op, registers: Registers) -> Cursor<'t> {
+        Cursor { t, pc, registers }
+    }
+
+    #[inline(always)]
+    pub fn into_parts(self) -> (&'t Thread, *const Op, Registers) {
+        (self.t, self.pc, self.registers)
+    }
+
     #[inline(always)]
     pub fn frame(self) -> &'t Frame {
         // SAFETY: a cursor is in a frame.
@@ -195,8 +207,8 @@ impl<'t> Cursor<'t> {
         }
         self.save();
         for local in count..code.local_count() {
-            // SAFETY: there is room. Volatile, or a few words become a call to `memset`.
-            unsafe { registers.clear_volatile(local) };
+            // SAFETY: there is room.
+            unsafe { registers.set_in_loop(local, None) };
         }
         // SAFETY: there is room, the code is the function's and is linked, and its locals are set or unbound.
         unsafe { self.t.stack.push(function, code, registers, flags) };

@@ -81,8 +81,8 @@ pub fn contains(c: Cursor, op: &op::Contains) -> Result<Step> {
 #[inline(always)]
 fn spread(c: Cursor, first: Window, offset: usize, values: &[Value]) {
     for (index, &value) in values.iter().enumerate() {
-        // Opaque, or the few words of a typical tuple become a call to `memcpy`.
-        c.window_set(first, offset + index, Some(std::hint::black_box(value)));
+        // SAFETY: the instruction names that many registers.
+        unsafe { c.within(first, offset).set_in_loop(index, Some(value)) };
     }
 }
 

@@ -35,20 +35,24 @@ pub(super) unsafe fn run(t: &Thread, thrown: Option<Error>) -> Result<Resumed> {
 /// `del x; gc.collect()` is not undone by a stale copy of `x`.
 #[inline(never)]
 unsafe fn run_below(t: &Thread, thrown: Option<Error>, boundary: usize) -> Result<Resumed> {
-    let mut exit = thrown.map_or(Exit::Safepoint, Exit::Raise);
+    let raising = |error: Error| Exit::Raise.with(t, error.value());
+    let mut exit = thrown.map_or(Exit::Safepoint, raising);
     loop {
         let attempt = AssertUnwindSafe(|| {
             loop {
-                match std::mem::replace(&mut exit, Exit::Safepoint) {
-                    Exit::Done(resumed) => return Ok(resumed),
-                    Exit::Raise(error) => unwind(t, error, true)?,
-                    Exit::Reraise(error) => unwind(t, error, false)?,
+                let outcome = t.stack.outcome.get();
+                let error = || Error(outcome.cast().expect("only exceptions are raised"));
+                match exit {
+                    Exit::Yielded => return Ok(Resumed::Yielded(outcome)),
+                    Exit::Returned => return Ok(Resumed::Returned(outcome)),
+                    Exit::Raise => unwind(t, error(), true)?,
+                    Exit::Reraise => unwind(t, error(), false)?,
                     Exit::Safepoint if t.mutator.status.needs_attention() => {
                         if let Err(error) = attend(t, boundary) {
                             unwind(t, error, true)?;
                         }
                     }
-                    Exit::Safepoint => {}
+                    Exit::Safepoint | Exit::Continue => {}
                 }
                 // SAFETY: the entry frame has not been popped, and every exit saves `pc`.
                 exit = unsafe { dispatch(t) };
@@ -56,7 +60,7 @@ unsafe fn run_below(t: &Thread, thrown: Option<Error>, boundary: usize) -> Resul
         });
         match catch_unwind(attempt) {
             Ok(outcome) => return outcome,
-            Err(payload) if payload.is::<OutOfMemory>() => exit = Exit::Raise(Error::out_of_memory()),
+            Err(payload) if payload.is::<OutOfMemory>() => exit = raising(Error::out_of_memory()),
             Err(payload) => {
                 abandon_frames(t);
                 resume_unwind(payload)

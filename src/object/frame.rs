@@ -57,12 +57,14 @@ impl Registers {
         unsafe { *self.0.add(index) = value.map_or(0, Value::bits) };
     }
 
+    /// As `set`, but a loop over a few registers stays a loop, rather than become a call to `memcpy`.
+    ///
     /// # Safety
     /// See `get`.
     #[inline(always)]
-    pub unsafe fn clear_volatile(self, index: usize) {
+    pub unsafe fn set_in_loop(self, index: usize, value: Option<Value>) {
         // SAFETY: the caller's.
-        unsafe { self.0.add(index).write_volatile(0) };
+        unsafe { self.0.add(index).write_volatile(value.map_or(0, Value::bits)) };
     }
 
     /// # Safety
@@ -154,6 +156,10 @@ pub struct CallStack {
     frame_limit: Cell<*mut Frame>,
     /// Registers from here on are 0.
     register_limit: Cell<*mut u64>,
+    /// The dispatch loop's result, on its way out. No root: it is read before the next safepoint.
+    pub outcome: Cell<Value>,
+    /// The dispatch loop returns if the native stack grows below this address.
+    pub native_floor: Cell<usize>,
     /// A record that is never used.
     floor: *mut Frame,
     first_register: *mut u64,
@@ -166,7 +172,8 @@ impl CallStack {
         let memory = Mapping::new(frame_bytes + MAX_REGISTERS * 8, 64).unwrap_or_else(|| OutOfMemory::raise());
         let (floor, first_register) = (memory.start() as *mut Frame, (memory.start() + frame_bytes) as *mut u64);
         let (top, frame_limit, register_limit) = (Cell::new(floor), Cell::new(floor), Cell::new(first_register));
-        CallStack { top, frame_limit, register_limit, floor, first_register, _memory: memory }
+        let (outcome, native_floor) = (Cell::new(Value::NONE), Cell::new(0));
+        CallStack { top, frame_limit, register_limit, outcome, native_floor, floor, first_register, _memory: memory }
     }
 
     #[inline]

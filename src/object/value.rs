@@ -115,13 +115,13 @@ impl Value {
     /// An unboxed int. See `as_i64` for bools and the rest.
     #[inline(always)]
     pub fn as_small(self) -> Option<i64> {
-        (self.bits() >= INT_TAG).then_some(self.scaled() >> INT_SHIFT)
+        (self.bits() >= INT_TAG).then(|| self.scaled() >> INT_SHIFT)
     }
 
     /// Two unboxed ints, scaled to fill a word so that the processor's overflow is their overflow.
     #[inline(always)]
     pub fn both_scaled(lhs: Value, rhs: Value) -> Option<(i64, i64)> {
-        (lhs.bits() & rhs.bits() >= INT_TAG).then_some((lhs.scaled(), rhs.scaled()))
+        (lhs.bits() & rhs.bits() >= INT_TAG).then(|| (lhs.scaled(), rhs.scaled()))
     }
 
     #[inline(always)]

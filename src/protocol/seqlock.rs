@@ -39,7 +39,10 @@ impl Entry {
     pub fn read<const N: usize>(&self) -> Option<(u64, [u64; N])> {
         let before = self.sequence.load(Acquire); // pair A
         let guard = self.guard.load(Relaxed);
-        let payload = std::array::from_fn(|at| self.payload[at].load(Relaxed));
+        let mut payload = [0; N];
+        for (bits, word) in payload.iter_mut().zip(&self.payload) {
+            *bits = word.load(Relaxed);
+        }
         fence(Acquire); // pair B
         let after = self.sequence.load(Relaxed);
         (before & !1 == after).then_some((guard, payload))

@@ -34,13 +34,13 @@ pub fn load(slot: &Word) -> Result<Option<u64>, Moved> {
 
 /// Whether a slot that holds `current` may be written with no record of order. `previous` is the slot before, if any.
 #[inline(always)]
-fn keeps_order(current: u64, previous: impl FnOnce() -> Option<u64>) -> bool {
-    is_value(current) || (current == EMPTY && previous() != Some(EMPTY))
+fn keeps_order(current: u64, previous: Option<&Word>) -> bool {
+    is_value(current) || (current == EMPTY && previous.map(Word::load) != Some(EMPTY))
 }
 
 /// The warm store of a plain type.
 #[inline(always)]
-pub fn store_plain(slot: &Word, previous: impl FnOnce() -> Option<u64>, bits: u64) -> bool {
+pub fn store_plain(slot: &Word, previous: Option<&Word>, bits: u64) -> bool {
     let allowed = keeps_order(slot.load(), previous);
     if allowed {
         slot.store(bits);
@@ -50,7 +50,7 @@ pub fn store_plain(slot: &Word, previous: impl FnOnce() -> Option<u64>, bits: u6
 
 /// The warm store of a guarded type.
 #[inline]
-pub fn store_guarded(slot: &Word, previous: impl FnOnce() -> Option<u64>, bits: u64) -> bool {
+pub fn store_guarded(slot: &Word, previous: Option<&Word>, bits: u64) -> bool {
     let current = slot.load();
     keeps_order(current, previous) && slot.replace(current, bits).is_ok()
 }

@@ -15,14 +15,15 @@ fn operands<'t>(c: &Cursor<'t>, op: &op::StoreAttr) -> Option<(Receiver, &'t Sit
 /// A release store and the write barrier. No lock.
 #[inline(always)]
 fn store_inline(object: Receiver, index: usize, value: Value) -> Option<Flow> {
-    let word = index % storing::FIRST;
-    let slot = object.inline_slot(word)?;
-    let previous = || (index & storing::FIRST == 0).then(|| object.inline_slot(word - 1).map_or(0, |slot| slot.load()));
+    let (cell, slot) = (object.cell()?, object.inline_slot(index % storing::FIRST)?);
+    // SAFETY: the word before an inline value is in the same cell.
+    let before = (index & storing::FIRST == 0).then_some(unsafe { &*std::ptr::from_ref(slot).sub(1) });
     let is_stored = match index & storing::GUARDED {
-        0 => split::store_plain(slot, previous, value.bits()),
-        _ => split::store_guarded(slot, previous, value.bits()),
+        0 => split::store_plain(slot, before, value.bits()),
+        _ => split::store_guarded(slot, before, value.bits()),
     };
-    barrier(object.cell().filter(|_| is_stored)?, slot, value.bits());
+    is_stored.then_some(())?;
+    barrier(cell, slot, value.bits());
     Some(Flow::Next)
 }
 
