@@ -90,7 +90,7 @@ impl Instance {
 
     /// A warm store, which falls back on the generic one.
     fn store(&self, index: usize, value: u64, is_plain: bool) {
-        let (slot, previous) = (&self.slots[index], || index.checked_sub(1).map(|at| self.slots[at].load()));
+        let (slot, previous) = (&self.slots[index], index.checked_sub(1).map(|at| &self.slots[at]));
         let store = if is_plain { split::store_plain } else { split::store_guarded };
         if !(self.is_inline.load() != 0 && store(slot, previous, value)) && self.store_inline(index, value).is_err() {
             self.wait_for_move();
