@@ -20,6 +20,9 @@ const PATCHES: &[(&str, Edit)] = &[
     ("site.py", Replace("/lib/rustpython", "/lib/python")),
     ("sysconfig/__init__.py", Replace("'RustPython'  # XXX: RUSTPYTHON; For site-packages", "'Python'")),
     ("unittest/__init__.py", Cut("\n\n\n# XXX: RUSTPYTHON", "return test_item\n\n")),
+    ("platform.py", Replace("name = 'CPython'", "name = sys.implementation.name")),
+    // Start-up has done what it needs of this, so importing the module must leave `sys.path` and `builtins` alone.
+    ("site.py", Cut("# Prevent extending of sys.path", "    main()\n")),
     // One module describes the build on every platform.
     (
         "sysconfig/__init__.py",

@@ -1,10 +1,12 @@
 """Serves the library that is embedded in the binary, as if it were the folder sys._stdlib_dir."""
 
-import _imp
-import sys
+# The stubs describe CPython's _imp, and only the public half of importlib.
+# mypy: disable-error-code="arg-type, assignment, attr-defined, method-assign"
 
 import _frozen_importlib as bootstrap
 import _frozen_importlib_external as external
+import _imp
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -107,4 +109,5 @@ def install(may_read_files: bool) -> None:
     main = sys.modules.get("__main__")
     if main is not None and main.__loader__ is None:
         path = getattr(main, "__file__", "<stdin>")
-        main.__loader__ = bootstrap.BuiltinImporter if path == "<stdin>" else external.SourceFileLoader("__main__", path)
+        is_file = path != "<stdin>"
+        main.__loader__ = external.SourceFileLoader("__main__", path) if is_file else bootstrap.BuiltinImporter

@@ -7,7 +7,7 @@ build_time_vars: dict[str, str | int] = {
     "EXE": "",
     "EXT_SUFFIX": ".so",
     "LDVERSION": "3.14t",
-    "LIBDEST": sys._stdlib_dir,
+    "LIBDEST": sys._stdlib_dir,  # type: ignore[attr-defined]
     "MACHDEP": sys.platform,
     "MULTIARCH": sys.implementation._multiarch,
     "Py_DEBUG": 0,

@@ -3,13 +3,12 @@
 dis(function, adaptive=True) shows each instruction in the form that it has specialized to.
 """
 
+import _opcode  # type: ignore[import-not-found]
 import sys
 from collections import namedtuple
 from collections.abc import Iterator
-from types import CodeType, TracebackType
-
-import _opcode
 from opcode import opmap, opname
+from types import CodeType, TracebackType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,9 +32,9 @@ COMPILER_FLAG_NAMES = {
     0x800_0000: "METHOD",
 }
 
-Positions = namedtuple("Positions", ["lineno", "end_lineno", "col_offset", "end_col_offset"], defaults=[None] * 4)
-# An offset is twice the instruction's index, as f_lasti and tb_lasti are.
-Instruction = namedtuple("Instruction", ["opname", "opcode", "argrepr", "offset", "line_number", "positions"])
+Positions = namedtuple("Positions", "lineno end_lineno col_offset end_col_offset", defaults=[None, None, None, None])
+# An offset is twice the instruction's index, as f_lasti is. argval is the attribute or global that it names.
+Instruction = namedtuple("Instruction", ["opname", "opcode", "argval", "argrepr", "offset", "line_number", "positions"])
 
 
 def _find_code(subject: object) -> CodeType | None:
@@ -98,10 +97,10 @@ def distb(tb: TracebackType | None = None, *, file: TextIO | None = None, adapti
 def get_instructions(x: object, *, adaptive: bool = False) -> Iterator[Instruction]:
     """The instructions of a function, generator, code object or string of source."""
     code = _require_code(x)
-    rows = zip(_opcode.opcodes(code, adaptive), _listing(code, adaptive), code.co_positions())
-    for index, (number, text, position) in enumerate(rows):
+    rows = zip(_opcode.opcodes(code, adaptive), _opcode.named(code), _listing(code, adaptive), code.co_positions())
+    for index, (number, name, text, position) in enumerate(rows):
         operands = "".join(text.split(None, 3)[3:])
-        yield Instruction(opname[number], number, operands, index * 2, position[0], Positions(*position))
+        yield Instruction(opname[number], number, name, operands, index * 2, position[0], Positions(*position))
 
 
 def findlinestarts(code: CodeType) -> Iterator[tuple[int, int | None]]:

@@ -1,6 +1,6 @@
 """The names and numbers of ophion's instructions, which are not CPython's."""
 
-from _opcode import names as opname
+from _opcode import names as opname  # type: ignore[import-not-found]
 
 __all__ = ["opmap", "opname"]
 

@@ -1,6 +1,6 @@
 //! `_opcode`: ophion's bytecode, for `dis` and `opcode`.
 
-use crate::bytecode::Opcode;
+use crate::bytecode::{Instruction, Opcode, Role};
 use crate::ops::native::prelude::*;
 
 pub static MODULE: ModuleDef =
@@ -17,6 +17,11 @@ functions! { FUNCTIONS:
         (0..code.unit.body().instructions.len()).map(|index| opcode_at(code, index, adaptive) as u8).collect()
     }
 
+    /// For each instruction, the attribute or the global that it names, or None.
+    fn named(t, code: Gc<Code>, /) -> Gc<List> {
+        Values::collect(t, code.unit.body().instructions.iter().map(|it| name_in(t, code, it))).into_list()
+    }
+
     const fn names(t) -> Gc<List> {
         Values::collect(t, Opcode::ALL.iter().map(|opcode| Str::new(t, &opcode.name()).into())).into_list()
     }
@@ -24,6 +29,16 @@ functions! { FUNCTIONS:
     // These promise CPython's own specialized instructions.
     const fn ENABLE_SPECIALIZATION(t) -> bool { false }
     const fn ENABLE_SPECIALIZATION_FT(t) -> bool { false }
+}
+
+fn name_in(t: &Thread, code: Gc<Code>, instruction: &Instruction) -> Value {
+    let mut name = Value::NONE;
+    instruction.for_each_operand(|role, raw| {
+        if role == Role::Site {
+            name = code.constants(t)[raw as usize];
+        }
+    });
+    name
 }
 
 fn opcode_at(code: Gc<Code>, index: usize, adaptive: bool) -> Opcode {

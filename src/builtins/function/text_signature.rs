@@ -55,7 +55,7 @@ fn spell(receiver: Option<&str>, parameters: &[Parameter]) -> String {
 
 /// A default, which is Rust source, as Python source.
 fn python_literal(source: &str) -> String {
-    let mut wrappers = ["Some(", "Clamped(", "SearchBound(", "Value::small("].into_iter();
+    let mut wrappers = ["Some(", "Clamped(", "SearchBound(", "Value::small(", "Str::new(t, "].into_iter();
     if let Some(inner) = wrappers.find_map(|wrapper| source.strip_prefix(wrapper)?.strip_suffix(')')) {
         return python_literal(inner);
     }

@@ -32,7 +32,7 @@ functions! { pub FUNCTIONS:
     /// As repr(), with escapes for all that is not ASCII.
     fn ascii(t, obj: Value, /) -> Result<Gc<Str>> { ops::ascii(t, obj) }
     /// What the value's __format__ makes of format_spec.
-    fn format(t, value: Value, format_spec: Gc<Str> = name!(t, "").string(), /) -> Result<Gc<Str>> {
+    fn format(t, value: Value, format_spec: Gc<Str> = Str::new(t, ""), /) -> Result<Gc<Str>> {
         ops::format(t, value, Some(format_spec))
     }
 
