@@ -15,6 +15,7 @@ _LOCATED = {"stmt", "expr", "excepthandler", "arg", "keyword", "alias", "pattern
 _FUNCTION = (
     "name:str args:arguments body:stmt* decorator_list:expr* returns:expr? type_comment:str? type_params:type_param*"
 )
+_ARGUMENTS = "posonlyargs:arg* args:arg* vararg:arg? kwonlyargs:arg* kw_defaults:expr?* kwarg:arg? defaults:expr*"
 _FOR = "target:expr iter:expr body:stmt* orelse:stmt* type_comment:str?"
 _WITH = "items:withitem* body:stmt* type_comment:str?"
 _TRY = "body:stmt* handlers:excepthandler* orelse:stmt* finalbody:stmt*"
@@ -97,7 +98,7 @@ _GRAMMAR = {
     },
     "AST": {
         "comprehension": "target:expr iter:expr ifs:expr* is_async:int",
-        "arguments": "posonlyargs:arg* args:arg* vararg:arg? kwonlyargs:arg* kw_defaults:expr?* kwarg:arg? defaults:expr*",
+        "arguments": _ARGUMENTS,
         "arg": "arg:str annotation:expr? type_comment:str?",
         "keyword": "arg:str? value:expr",
         "alias": "name:str asname:str?",

@@ -10,7 +10,9 @@ use crate::compile::{literals, recurse};
 /// Ruff's variants have the names of Python's classes.
 macro_rules! shared {
     ($($kind:ident: $($variant:ident)+;)+) => {
-        writers! { out; $(it: $kind => Step::Shared(match it { $($kind::$variant => stringify!($variant)),+ }).write(out);)+ }
+        writers! { out;
+            $(it: $kind => Step::Shared(match it { $($kind::$variant => stringify!($variant)),+ }).write(out);)+
+        }
     };
 }
 
@@ -25,7 +27,9 @@ shared! {
 writers! { out;
     it: &Expr => recurse(|| expression(out, it));
     it: &ast::Keyword => node!(out, "keyword", it.range, it.arg.as_ref(), it.value);
-    it: &ast::Comprehension => node!(out, "comprehension", None, it.target, it.iter, each(&it.ifs), i64::from(it.is_async));
+    it: &ast::Comprehension => {
+        node!(out, "comprehension", None, it.target, it.iter, each(&it.ifs), i64::from(it.is_async))
+    };
     it: &ast::ParameterWithDefault => it.parameter.write(out);
     it: &ast::Parameter => {
         node!(out, "arg", TextRange::new(it.name.start(), it.end()), it.name, it.annotation.as_deref(), ABSENT)

@@ -95,7 +95,13 @@ writers! { out;
     text: &str => literals::text(text).write(out);
     name: &Identifier => name.as_str().write(out);
     function: With<F> where [F: FnOnce(&mut Writer)] => function.0(out);
-    items: Each<I> where [I: Iterator<Item: Write>] => Step::List(items.0.map(|item| item.write(out)).count()).write(out);
+    items: Each<I> where [I: Iterator<Item: Write>] => {
+        Step::List(items.0.fold(0, |count, item| {
+            item.write(out);
+            count + 1
+        }))
+        .write(out)
+    };
 }
 
 impl<T: Write> Write for Option<T> {

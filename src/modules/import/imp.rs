@@ -52,7 +52,8 @@ functions! { IMPORTLIB:
     /// Raise ImportError: there is no C API.
     fn create_dynamic(t, spec: Value, file: Option<Value> = None, /) -> Result<()> {
         let (name, path) = (ops::get_attr(t, spec, name!(t, "name"))?, ops::get_attr(t, spec, name!(t, "origin"))?);
-        let error = error!(ImportError, "cannot load {}: it is a C extension, and ophion has no C API", ops::repr(t, name)?);
+        let quoted = ops::repr(t, name)?;
+        let error = error!(ImportError, "cannot load {quoted}: it is a C extension, and ophion has no C API");
         Err(error.with_slot(&exceptions::ImportError, "name", name).with_slot(&exceptions::ImportError, "path", path))
     }
 

@@ -152,9 +152,12 @@ fn describe_implementation(t: &Thread) -> Result<Value> {
 fn flag_record(t: &Thread) -> Result<Value> {
     let it = &Host::of(t).settings;
     let (bit, has) = (u8::from, |option| it.implementation_option(option).is_some());
-    Ok(FLAGS.make(t, values![t:
-        0, bit(it.inspect), bit(it.inspect), it.optimize, 1, bit(it.no_user_site), bit(it.no_site),
-        bit(it.ignore_environment), it.verbose, it.bytes_warning, bit(it.quiet), bit(!it.fixed_hashes), bit(it.isolated),
-        has("dev"), 1, bit(has("warn_default_encoding")), it.safe_path, max_str_digits(t), 0, 1, 1
-    ]))
+    Ok(FLAGS.make(
+        t,
+        values![t:
+            0, bit(it.inspect), bit(it.inspect), it.optimize, 1, bit(it.no_user_site), bit(it.no_site),
+            bit(it.ignore_environment), it.verbose, it.bytes_warning, bit(it.quiet), bit(!it.fixed_hashes),
+            bit(it.isolated), has("dev"), 1, bit(has("warn_default_encoding")), it.safe_path, max_str_digits(t), 0, 1, 1
+        ],
+    ))
 }

@@ -23,7 +23,8 @@ functions! { pub FUNCTIONS:
 
     /// Pass an event to the hooks from addaudithook().
     fn audit(t, event: Gc<Str>, /, *args) -> Result<()> {
-        audit_hooks(t).iter().try_for_each(|hook| ops::call(t, hook, &[event.into(), Tuple::new(t, args).into()]).map(drop))
+        let notify = |hook| ops::call(t, hook, &[event.into(), Tuple::new(t, args).into()]).map(drop);
+        audit_hooks(t).iter().try_for_each(notify)
     }
 
     /// None, since tracing is not supported.

@@ -28,7 +28,8 @@ functions! { pub FUNCTIONS:
 
     /// Print an exception that had no caller to go to.
     fn unraisablehook(t, unraisable: Value, /) -> Result<()> {
-        match unraisable.cast::<Tuple>().filter(|record| record.class() == UNRAISABLE.class.get(t)).map(|it| it.items()) {
+        let record = unraisable.cast::<Tuple>().filter(|record| record.class() == UNRAISABLE.class.get(t));
+        match record.map(|record| record.items()) {
             Some(&[_, exception, _, message, object]) => display_unraisable(t, exception, message, object),
             _ => raise!(TypeError, "sys.unraisablehook argument type must be UnraisableHookArgs"),
         }
@@ -41,7 +42,8 @@ functions! { pub FUNCTIONS:
             return display_unraisable(t, exception.into(), message, object);
         };
         let [class, value, traceback] = triple(exception);
-        ops::call(t, hook, &[UNRAISABLE.make(t, &[class, value, traceback, message, object])]).map(drop).or_else(|error| {
+        let record = UNRAISABLE.make(t, &[class, value, traceback, message, object]);
+        ops::call(t, hook, &[record]).map(drop).or_else(|error| {
             display_unraisable(t, error.value(), name!(t, "Exception ignored in sys.unraisablehook").into(), hook)
         })
     }

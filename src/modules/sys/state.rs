@@ -29,7 +29,8 @@ functions! { pub FUNCTIONS:
 
     /// The frame that is so many calls out from the caller's.
     fn _getframe(t, depth: i32 = 0, /) -> Result<Gc<FrameObject>> {
-        FrameObject::current(t, depth.max(0) as usize).ok_or_else(|| error!(ValueError, "call stack is not deep enough"))
+        let frame = FrameObject::current(t, depth.max(0) as usize);
+        frame.ok_or_else(|| error!(ValueError, "call stack is not deep enough"))
     }
 
     /// The __module__ of the function that is so many calls out from the caller, or None.
@@ -56,7 +57,10 @@ functions! { pub FUNCTIONS:
         if limit < 1 {
             raise!(ValueError, "recursion limit must be greater or equal than 1");
         } else if limit as usize <= depth {
-            raise!(RecursionError, "cannot set the recursion limit to {limit} at the recursion depth {depth}: the limit is too low");
+            raise!(
+                RecursionError,
+                "cannot set the recursion limit to {limit} at the recursion depth {depth}: the limit is too low"
+            );
         }
         t.recursion_limit.set(limit as usize);
         t.stack.forget_depth_limit();
