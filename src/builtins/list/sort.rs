@@ -4,11 +4,14 @@
 use super::merge::merge_sort;
 use crate::ops::native::prelude::*;
 
-/// `list.sort`
+/// A key's rank and its position.
+type Ranked = (u64, usize);
+
+/// `list.sort`. It is atomic unless Python code has to run.
 pub fn sort(t: &Thread, list: Gc<List>, key: Option<Value>, is_reversed: bool) -> Result<()> {
     let mut guard = list.write(t);
     let mut items = Values::from_slice(t, &guard);
-    if key.is_none() && sort_scalars(&mut items, is_reversed) {
+    if key.is_none() && sort_without_python(t, &mut items, is_reversed) {
         guard.replace_all(items);
         return Ok(());
     }
@@ -26,11 +29,83 @@ pub fn sort(t: &Thread, list: Gc<List>, key: Option<Value>, is_reversed: bool) -
 
 /// `sorted`
 pub fn sorted<'t>(t: &'t Thread, mut items: Values<'t>, key: Option<Value>, is_reversed: bool) -> Result<Values<'t>> {
-    if key.is_none() && sort_scalars(&mut items, is_reversed) {
+    if key.is_none() && sort_without_python(t, &mut items, is_reversed) {
         Ok(items)
     } else {
         sort_by_key(t, &items, key, is_reversed)
     }
+}
+
+/// Tells whether it could. No safepoint.
+fn sort_without_python<'t>(t: &'t Thread, items: &mut Values<'t>, is_reversed: bool) -> bool {
+    if items.iter().all(|item| item.as_small().is_some()) {
+        items.sort_by_key(|&item| Value::both_scaled(item, item).unwrap_or_default().0);
+        if is_reversed {
+            items.reverse();
+        }
+        return true;
+    }
+    let order = order_of(items, is_reversed, |left, right| ops::simple_less(left, right).ok_or(()));
+    order.map(|order| *items = arranged(t, items, &order)).is_ok()
+}
+
+fn sort_by_key<'t>(t: &'t Thread, items: &[Value], key: Option<Value>, is_reversed: bool) -> Result<Values<'t>> {
+    let mut computed = Values::with_capacity(t, key.map_or(0, |_| items.len()));
+    if let Some(key) = key {
+        for &item in items {
+            t.poll()?;
+            computed.push(ops::call(t, key, &[item])?);
+        }
+    }
+    let keys = if key.is_some() { &computed } else { items };
+    let order = order_of(keys, is_reversed, |left, right| t.poll().and_then(|()| ops::less(t, left, right)))?;
+    Ok(arranged(t, items, &order))
+}
+
+fn arranged<'t>(t: &'t Thread, items: &[Value], order: &[Ranked]) -> Values<'t> {
+    Values::from_exact(t, items.len(), order.iter().map(|&(_, at)| items[at]))
+}
+
+/// To keep equal keys in their order, a reversed sort both starts and ends by reversing.
+fn order_of<E>(
+    keys: &[Value],
+    is_reversed: bool,
+    mut less: impl FnMut(Value, Value) -> std::result::Result<bool, E>,
+) -> std::result::Result<Vec<Ranked>, E> {
+    let first = |key: Value| key.exact::<Tuple>()?.iter().next();
+    let mut order = Vec::with_capacity(keys.len());
+    let are_numbers = rank_all(&mut order, keys, number_rank);
+    let are_strings = !are_numbers && rank_all(&mut order, keys, string_rank);
+    if !(are_numbers
+        || are_strings
+        || rank_all(&mut order, keys, |key| number_rank(first(key)?))
+        || rank_all(&mut order, keys, |key| string_rank(first(key)?)))
+    {
+        rank_all(&mut order, keys, |_| Some(0));
+    }
+    if is_reversed {
+        order.reverse();
+    }
+    order.sort_by_key(|&(rank, _)| rank);
+    for tie in order.chunk_by_mut(|left, right| left.0 == right.0).filter(|tie| !are_numbers && tie.len() > 1) {
+        if are_strings {
+            tie.sort_by_key(|&(_, at)| keys[at].cast::<Str>().map(|string| string.as_bytes()));
+        } else {
+            merge_sort(tie, |(_, left), (_, right)| less(keys[left], keys[right]))?;
+        }
+    }
+    if is_reversed {
+        order.reverse();
+    }
+    Ok(order)
+}
+
+/// Tells whether every key has a `rank`.
+#[inline]
+fn rank_all(order: &mut Vec<Ranked>, keys: &[Value], rank: impl Fn(Value) -> Option<u64>) -> bool {
+    order.clear();
+    order.extend(keys.iter().map_while(|&key| rank(key)).zip(0..));
+    order.len() == keys.len()
 }
 
 /// A word that orders unboxed numbers, NaN aside.
@@ -47,94 +122,4 @@ fn string_rank(value: Value) -> Option<u64> {
     let bytes = value.exact::<Str>()?.as_bytes();
     let padded = || std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0));
     Some(u64::from_be_bytes(bytes.first_chunk().copied().unwrap_or_else(padded)))
-}
-
-fn bytes_of<'a>(string: Value) -> &'a [u8] {
-    string.cast::<Str>().map_or(&[], |string| string.as_bytes())
-}
-
-/// Sorts `items` if they are all unboxed numbers or all strings. No safepoint.
-fn sort_scalars(items: &mut [Value], is_reversed: bool) -> bool {
-    if items.iter().all(|item| item.as_small().is_some()) {
-        either_way(items, is_reversed, |items| {
-            items.sort_by_key(|&item| Value::both_scaled(item, item).unwrap_or_default().0)
-        });
-    } else if let Some(order) = ranked(items, is_reversed, number_rank).or_else(|| ranked_strings(items, is_reversed)) {
-        let unsorted = items.to_vec();
-        items.iter_mut().zip(positions(&order, is_reversed)).for_each(|(item, at)| *item = unsorted[at]);
-    } else {
-        return false;
-    }
-    true
-}
-
-fn either_way<T>(items: &mut [T], is_reversed: bool, sort: impl FnOnce(&mut [T])) {
-    sort(items);
-    if is_reversed {
-        items.reverse();
-    }
-}
-
-/// A key's rank and its position.
-type Ranked = (u64, usize);
-
-/// The keys in order of `rank`, if each has one. To keep ties in order, a reversed sort starts and ends by reversing.
-#[inline]
-fn ranked(keys: &[Value], is_reversed: bool, rank: impl Fn(Value) -> Option<u64>) -> Option<Vec<Ranked>> {
-    rank(*keys.first()?)?;
-    let mut order = Vec::with_capacity(keys.len());
-    for (at, &key) in keys.iter().enumerate() {
-        order.push((rank(key)?, at));
-    }
-    sort_by_rank(&mut order, is_reversed);
-    Some(order)
-}
-
-fn sort_by_rank(order: &mut [Ranked], is_reversed: bool) {
-    if is_reversed {
-        order.reverse();
-    }
-    order.sort_by_key(|&(rank, _)| rank);
-}
-
-fn ties(order: &mut [Ranked]) -> impl Iterator<Item = &mut [Ranked]> {
-    order.chunk_by_mut(|left, right| left.0 == right.0).filter(|tie| tie.len() > 1)
-}
-
-fn ranked_strings(keys: &[Value], is_reversed: bool) -> Option<Vec<Ranked>> {
-    let mut order = ranked(keys, is_reversed, string_rank)?;
-    ties(&mut order).for_each(|tie| tie.sort_by_key(|&(_, at)| bytes_of(keys[at])));
-    Some(order)
-}
-
-fn positions(order: &[Ranked], is_reversed: bool) -> impl Iterator<Item = usize> {
-    (0..order.len()).map(move |nth| order[if is_reversed { order.len() - 1 - nth } else { nth }].1)
-}
-
-fn sort_by_key<'t>(t: &'t Thread, items: &[Value], key: Option<Value>, is_reversed: bool) -> Result<Values<'t>> {
-    let mut computed = Values::with_capacity(t, key.map_or(0, |_| items.len()));
-    if let Some(key) = key {
-        for &item in items {
-            t.poll()?;
-            computed.push(ops::call(t, key, &[item])?);
-        }
-    }
-    let keys = if key.is_some() { &computed } else { items };
-    let order = match ranked(keys, is_reversed, number_rank).or_else(|| ranked_strings(keys, is_reversed)) {
-        Some(order) => order,
-        None => order_by_comparing(t, keys, is_reversed)?,
-    };
-    Ok(Values::from_exact(t, items.len(), positions(&order, is_reversed).map(|at| items[at])))
-}
-
-fn order_by_comparing(t: &Thread, keys: &[Value], is_reversed: bool) -> Result<Vec<Ranked>> {
-    let first = |key: Value| key.exact::<Tuple>()?.iter().next();
-    let mut order = ranked(keys, is_reversed, |key| number_rank(first(key)?))
-        .or_else(|| ranked(keys, is_reversed, |key| string_rank(first(key)?)))
-        .or_else(|| ranked(keys, is_reversed, |_| Some(0)))
-        .unwrap_or_default();
-    for tie in ties(&mut order) {
-        merge_sort(tie, |(_, left), (_, right)| t.poll().and_then(|()| ops::less(t, keys[left], keys[right])))?;
-    }
-    Ok(order)
 }

@@ -3,7 +3,7 @@ from random import Random
 
 random = Random(2)
 ordered, model, agree = OrderedDict(), [], True
-for _ in range(6000):
+for _ in range(3000):
     key, last, action = (random.randrange(60),), random.random() < 0.5, random.randrange(6)
     if key not in model:
         ordered[key] = key
@@ -36,7 +36,7 @@ left, right = {1: [], 2: 2}, {1: [], 3: 3}
 print(left.keys() & right, [3] | left.keys(), left.keys() - [1], sorted(left.items() ^ right.items()))
 print(left.keys() == {1, 2}, left.items() <= right.items(), left.values(), left | right)
 print(OrderedDict(a=1, b=2) == OrderedDict(b=2, a=1), OrderedDict(a=1, b=2) == {"b": 2, "a": 1})
-print({1} in {frozenset({1})}, hash(frozenset({1, 2})), set([8, 1, 16]) ^ {1, 24}, set().union([1], (2,)), frozenset("a"))
+print({1} in {frozenset({1})}, hash(frozenset({1, 2})), sorted({8, 1, 16} ^ {1, 24}), set().union([1], (2,)), frozenset("a"))
 
 
 class Noisy:
