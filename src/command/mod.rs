@@ -6,7 +6,6 @@ mod program;
 
 use std::io::{self, Write};
 use std::process::{self, ExitCode};
-use std::thread;
 
 use crate::embed::boot;
 use crate::modules::host::{Capability, Host};
@@ -25,14 +24,8 @@ pub fn main() -> ExitCode {
     match options::parse() {
         Ok(Request::Help) => answer(format!("{USAGE}\n\n{HELP}")),
         Ok(Request::Version) => answer(format!("Python 3.14.0 (ophion {})", env!("CARGO_PKG_VERSION"))),
-        Ok(Request::Run(invocation)) => {
-            match thread::Builder::new().stack_size(STACK_SIZE).spawn(|| run(*invocation)) {
-                // It comes back only from a panic, which has been printed.
-                Ok(python) => drop(python.join()),
-                Err(error) => eprintln!("ophion: cannot start a thread: {error}"),
-            }
-            ExitCode::FAILURE
-        }
+        // On this thread, since the system sends signals here first, and they must interrupt Python's system calls.
+        Ok(Request::Run(invocation)) => stacker::grow(STACK_SIZE, || run(*invocation)),
         Err(error) => {
             eprintln!("ophion: {error}\n{USAGE}\nTry 'ophion -h' for more information.");
             ExitCode::from(USAGE_ERROR)
@@ -41,7 +34,7 @@ pub fn main() -> ExitCode {
 }
 
 /// Exits from inside the runtime, so that nothing is freed and no daemon thread is waited for.
-fn run(Invocation { program, settings, config, hash_seed, max_str_digits }: Invocation) {
+fn run(Invocation { program, settings, config, hash_seed, max_str_digits }: Invocation) -> ExitCode {
     hash_seed.inspect(|&seed| set_hash_seed(seed.into()));
     let capabilities = vec![Capability::Files, Capability::Network, Capability::Environment, Capability::Processes];
     ThreadHandle::new(boot::new_runtime(config, Host { capabilities, settings, ..Host::default() })).inside(|t| {

@@ -39,6 +39,8 @@ print(held.acquire(False), sleeper.is_alive())
 finish.set()
 
 reader, writer = os.pipe()
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+interrupt(lambda: signal.setitimer(signal.ITIMER_REAL, 0.01), lambda: os.read(reader, 1))
 os.set_blocking(writer, False)
 signal.set_wakeup_fd(writer)
 signal.signal(signal.SIGUSR1, lambda number, frame: print(signal.Signals(number).name))
