@@ -23,7 +23,8 @@ methods! { METHODS:
     class fn __class_getitem__(t, class: Value, key: Value, /) -> Result<Value> { generic_alias::new(t, class, key) }
 
     fn __new__(t, class: Gc<Type>, mapping: Value) -> Result<Value> {
-        if matches!(mapping.kind(), Kind::List | Kind::Tuple) || !ops::has_special(t, mapping, name!(t, "__getitem__")) {
+        let is_sequence = matches!(mapping.kind(), Kind::List | Kind::Tuple);
+        if is_sequence || !ops::has_special(t, mapping, name!(t, "__getitem__")) {
             raise!(TypeError, "mappingproxy() argument must be a mapping, not {}", mapping.type_name());
         }
         Ok(new(t, mapping))
@@ -64,12 +65,12 @@ methods! { METHODS:
         raise!(TypeError, "'|=' is not supported by mappingproxy; use '|' instead")
     }
 
-    fn __eq__(t, this: Value, value: Value, /) -> Result<Value> { ops::compare(t, CompareOp::Eq, operand(t, this), value) }
-    fn __ne__(t, this: Value, value: Value, /) -> Result<Value> { ops::compare(t, CompareOp::Ne, operand(t, this), value) }
-    fn __lt__(t, this: Value, value: Value, /) -> Result<Value> { ops::compare(t, CompareOp::Lt, operand(t, this), value) }
-    fn __le__(t, this: Value, value: Value, /) -> Result<Value> { ops::compare(t, CompareOp::Le, operand(t, this), value) }
-    fn __gt__(t, this: Value, value: Value, /) -> Result<Value> { ops::compare(t, CompareOp::Gt, operand(t, this), value) }
-    fn __ge__(t, this: Value, value: Value, /) -> Result<Value> { ops::compare(t, CompareOp::Ge, operand(t, this), value) }
+    fn __eq__(t, this: Value, value: Value, /) -> Result<Value> { compare(t, CompareOp::Eq, this, value) }
+    fn __ne__(t, this: Value, value: Value, /) -> Result<Value> { compare(t, CompareOp::Ne, this, value) }
+    fn __lt__(t, this: Value, value: Value, /) -> Result<Value> { compare(t, CompareOp::Lt, this, value) }
+    fn __le__(t, this: Value, value: Value, /) -> Result<Value> { compare(t, CompareOp::Le, this, value) }
+    fn __gt__(t, this: Value, value: Value, /) -> Result<Value> { compare(t, CompareOp::Gt, this, value) }
+    fn __ge__(t, this: Value, value: Value, /) -> Result<Value> { compare(t, CompareOp::Ge, this, value) }
 }
 
 impl MappingProxy {
@@ -78,11 +79,15 @@ impl MappingProxy {
     }
 }
 
-/// What stands for a proxy in an operation. The other operand's reflected method would get hold of it, and a dict may be
-/// that of a class, into which caches point. So it gets a copy.
+/// What stands for a proxy in an operation. The other operand's reflected method would get hold of it, and a dict may
+/// be that of a class, into which caches point. So it gets a copy.
 fn operand(t: &Thread, value: Value) -> Value {
     let Some(proxy) = value.cast::<MappingProxy>() else { return value };
     proxy.mapping.exact::<Dict>().map_or(proxy.mapping, |dict| dict.copy(t).into())
+}
+
+fn compare(t: &Thread, operator: CompareOp, proxy: Value, other: Value) -> Result<Value> {
+    ops::compare(t, operator, operand(t, proxy), other)
 }
 
 fn merge(t: &Thread, lhs: Value, rhs: Value) -> Result<Value> {

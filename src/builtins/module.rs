@@ -6,7 +6,9 @@ use crate::ops::native::prelude::*;
 methods! { pub MODULE:
     const fn __doc__(t) -> &'static str { "A namespace with a name, as import makes them." }
 
-    fn __new__(t, class: Gc<Type>, /, ..arguments) -> Result<Gc<Module>> { t.new_as(class, Module { dict: Dict::new(t) }) }
+    fn __new__(t, class: Gc<Type>, /, ..arguments) -> Result<Gc<Module>> {
+        t.new_as(class, Module { dict: Dict::new(t) })
+    }
 
     fn __init__(t, this: Gc<Module>, name: Gc<Str>, doc: Value = Value::NONE) -> Result<()> {
         this.dict.set_name(t, name!(t, "__name__"), name.into())?;

@@ -10,7 +10,8 @@ traced! {
 
 class! {
     /// An object that only holds attributes.
-    pub static SIMPLE_NAMESPACE = "types.SimpleNamespace" for Namespace, members [METHODS, INSTANCE_DICT], flags [BASE, DICT];
+    pub static SIMPLE_NAMESPACE = "types.SimpleNamespace" for Namespace,
+        members [METHODS, INSTANCE_DICT], flags [BASE, DICT];
 }
 
 /// A namespace with those attributes.

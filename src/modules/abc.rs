@@ -1,4 +1,4 @@
-//! `_abc`: the registries and caches of abstract base classes. A check that hits a cache takes no lock and writes nothing.
+//! `_abc`: the registries and caches of abstract base classes. A cache hit takes no lock and writes nothing.
 
 use crate::builtins::descriptor::is_abstract;
 use crate::ops::native::prelude::*;

@@ -1,12 +1,12 @@
 //! Giving a class its place among the others, when it is made and when its `__bases__` are assigned.
 //!
-//! Working out an MRO may run Python code, so it is done with no lock held, and the result is committed only if no other
-//! thread has assigned any `__bases__` meanwhile. An assignment changes the order of the type locks, so it first drafts
+//! Working out an MRO may run Python code, so it is done with no lock held, and the result is committed only if no
+//! other thread has assigned any `__bases__` meanwhile. An assignment changes the order of the type locks, so it drafts
 //! the places of the whole family, which only its own thread sees, then commits them with the world stopped.
 //!
 //! An `mro()` may itself assign `__bases__`. Starting again would never end, so the innermost assignment wins. What was
-//! worked out around it may name classes that are no ancestors any more, and is committed as a custom MRO, which depends
-//! on each class that it names.
+//! worked out around it may name classes that are no ancestors any more, and is committed as a custom MRO, which
+//! depends on each class that it names.
 
 use std::collections::HashMap;
 
@@ -192,8 +192,8 @@ impl Assignment {
 
 /// Places a family, given with each class after its present parents. The world is stopped.
 fn commit(t: &Thread, family: &[Gc<Draft>], was_reentered: bool) -> Result<()> {
-    // A class outside the family depends on none in it. So if the new parents keep to this order too, there is no cycle,
-    // not even while only some of the classes have moved.
+    // A class outside the family depends on none in it. So if the new parents keep to this order too, there is no
+    // cycle, not even while only some of the classes have moved.
     let ranks: HashMap<Value, usize> = family.iter().map(|draft| draft.class.value()).zip(0..).collect();
     let standing = || family.iter().enumerate().filter(|(_, draft)| draft.stands());
     for (rank, draft) in standing() {

@@ -5,7 +5,9 @@ use crate::ops::native::prelude::*;
 
 methods! { pub SLOT:
     field fn __name__(t, this: Gc<SlotDescriptor>) -> Name { this.name }
-    get fn __qualname__(t, this: Gc<SlotDescriptor>) -> String { format!("{}.{}", this.owner.qualified_name(), this.name) }
+    get fn __qualname__(t, this: Gc<SlotDescriptor>) -> String {
+        format!("{}.{}", this.owner.qualified_name(), this.name)
+    }
     field fn __objclass__(t, this: Gc<SlotDescriptor>) -> Gc<Type> { this.owner }
     fn __reduce__(t, this: Gc<SlotDescriptor>) -> Result<Value> { reduce_to_attribute(t, this.owner.into(), this.name) }
 

@@ -55,7 +55,8 @@ methods! { pub PROPERTY:
     }
 
     get fn __isabstractmethod__(t, this: Gc<Property>) -> Result<bool> {
-        functions_of(this).into_iter().flatten().try_fold(false, |found, function| Ok(found || is_abstract(t, function)?))
+        let mut functions = functions_of(this).into_iter().flatten();
+        functions.try_fold(false, |found, function| Ok(found || is_abstract(t, function)?))
     }
 }
 

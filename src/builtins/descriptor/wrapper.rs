@@ -7,13 +7,17 @@ use crate::ops::native::prelude::*;
 methods! { pub CLASS_METHOD:
     const fn __doc__(t) -> &'static str { "Make a function into a method that receives the class, not an instance." }
 
-    fn __new__(t, class: Gc<Type>, /, ..arguments) -> Result<Gc<ClassMethod>> { t.new_as(class, ClassMethod::default()) }
+    fn __new__(t, class: Gc<Type>, /, ..arguments) -> Result<Gc<ClassMethod>> {
+        t.new_as(class, ClassMethod::default())
+    }
 }
 
 methods! { pub STATIC_METHOD:
     const fn __doc__(t) -> &'static str { "Make a function into a method that receives no implicit argument." }
 
-    fn __new__(t, class: Gc<Type>, /, ..arguments) -> Result<Gc<StaticMethod>> { t.new_as(class, StaticMethod::default()) }
+    fn __new__(t, class: Gc<Type>, /, ..arguments) -> Result<Gc<StaticMethod>> {
+        t.new_as(class, StaticMethod::default())
+    }
 
     fn __call__(t, this: Wrapper, /, ..arguments) -> Result<Value> { ops::call_with(t, this.function(), arguments) }
 }

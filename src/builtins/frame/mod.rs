@@ -28,7 +28,9 @@ methods! { pub FRAME:
     }
 
     get fn f_trace(t, this: Gc<FrameObject>) -> Option<Value> { this.trace.get() }
-    set fn f_trace(t, this: Gc<FrameObject>, function: Value = Value::NONE) -> () { this.trace.set(function.not_none()) }
+    set fn f_trace(t, this: Gc<FrameObject>, function: Value = Value::NONE) -> () {
+        this.trace.set(function.not_none())
+    }
 
     /// Drop the variables of a frame that has finished or has not started.
     fn clear(t, this: Gc<FrameObject>) -> Result<()> { clear(t, this) }

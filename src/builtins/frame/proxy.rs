@@ -43,7 +43,9 @@ methods! { METHODS:
 
     fn keys(t, this: Gc<LocalsProxy>) -> Result<Gc<List>> { this.list(t, |key, _| key) }
     fn values(t, this: Gc<LocalsProxy>) -> Result<Gc<List>> { this.list(t, |_, value| value) }
-    fn items(t, this: Gc<LocalsProxy>) -> Result<Gc<List>> { this.list(t, |key, value| Tuple::new(t, &[key, value]).into()) }
+    fn items(t, this: Gc<LocalsProxy>) -> Result<Gc<List>> {
+        this.list(t, |key, value| Tuple::new(t, &[key, value]).into())
+    }
     fn copy(t, this: Gc<LocalsProxy>) -> Result<Gc<Dict>> { this.copy(t) }
 
     fn get(t, this: Gc<LocalsProxy>, key: Value, default: Value = Value::NONE, /) -> Result<Value> {

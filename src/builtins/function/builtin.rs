@@ -7,7 +7,8 @@ use crate::ops::native::prelude::*;
 methods! { pub BUILTIN:
     fn __call__(t, this: Gc<Builtin>, /, ..arguments) -> Result<Value> {
         if this.member.kind == MemberKind::ClassMethod && arguments.positional().is_empty() && this.receiver.is_none() {
-            raise!(TypeError, "descriptor '{}' of '{}' object needs an argument", this.member.python_name(), owner_name(this));
+            let (name, owner) = (this.member.python_name(), owner_name(this));
+            raise!(TypeError, "descriptor '{name}' of '{owner}' object needs an argument");
         }
         ops::call_builtin(t, this, arguments)
     }

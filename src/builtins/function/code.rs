@@ -65,7 +65,8 @@ methods! { pub CODE:
     fn __replace__(t, this: Gc<Code>, /, **changes) -> Result<Gc<Code>> { relabel(t, this, changes) }
 
     fn __eq__(t, this: Gc<Code>, value: Value, /) -> Value {
-        value.cast::<Code>().map_or(Value::NOT_IMPLEMENTED, |other| Value::bool(this == other || this.unit == other.unit))
+        let Some(other) = value.cast::<Code>() else { return Value::NOT_IMPLEMENTED };
+        Value::bool(this == other || this.unit == other.unit)
     }
 
     fn __hash__(t, this: Gc<Code>) -> i64 { this.qualified_name.hash() ^ i64::from(this.unit.first_line) }

@@ -75,7 +75,8 @@ methods! { pub FUNCTION:
         this.type_parameters.get().unwrap_or_else(|| Tuple::empty(t))
     }
     set fn __type_params__(t, this: Gc<Function>, parameters: Option<Value> = None) -> Result<()> {
-        required(parameters, "__type_params__ must be set to a tuple").map(|tuple| this.type_parameters.set(Some(tuple)))
+        this.type_parameters.set(Some(required(parameters, "__type_params__ must be set to a tuple")?));
+        Ok(())
     }
 
     get fn __annotate__(t, this: Gc<Function>) -> Option<Value> { this.annotate.get() }
