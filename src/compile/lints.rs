@@ -1,6 +1,7 @@
 //! The warnings, and the errors that need no knowledge of scopes.
 
 use foldhash::HashSet;
+use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, CmpOp, Expr, Mod, Number, Stmt};
 use ruff_text_size::{Ranged, TextRange, TextSize};
@@ -8,12 +9,14 @@ use ruff_text_size::{Ranged, TextRange, TextSize};
 use super::parse::radix_of;
 use super::{Source, future, recurse};
 
-/// How many format specs a replacement field may be inside.
+/// What the warning of an escape says, but not the error that a filter makes of it.
+pub(super) const DEPRECATION: &str = "Such sequences will not work in the future. ";
 const MAX_SPEC_DEPTH: usize = 2;
+const MAX_STRING_DEPTH: usize = 149;
 
 pub fn check(source: &Source, tree: &Mod) {
     let future_end = future::leading_imports(tree).last().map(Ranged::end).unwrap_or_default();
-    let mut linter = Linter { source, future_end, in_finally: false, in_finally_loop: false };
+    let mut linter = Linter { source, future_end, in_finally: false, in_finally_loop: false, string_depth: 0 };
     match tree {
         Mod::Module(module) => linter.visit_body(&module.body),
         Mod::Expression(expression) => linter.visit_expr(&expression.body),
@@ -28,6 +31,8 @@ struct Linter<'a> {
     in_finally: bool,
     /// In a loop that is itself in the innermost `finally`.
     in_finally_loop: bool,
+    /// How many f-strings and t-strings enclose the node.
+    string_depth: usize,
 }
 
 impl<'a> Visitor<'a> for Linter<'_> {
@@ -79,13 +84,13 @@ impl<'a> Visitor<'a> for Linter<'_> {
 
     fn visit_string_literal(&mut self, literal: &'a ast::StringLiteral) {
         if !literal.flags.prefix().is_raw() {
-            self.check_escapes(literal.range, "NuU");
+            check_escapes(self.source, literal.range, "NuU");
         }
     }
 
     fn visit_bytes_literal(&mut self, literal: &'a ast::BytesLiteral) {
         if !literal.flags.prefix().is_raw() {
-            self.check_escapes(literal.range, "");
+            check_escapes(self.source, literal.range, "");
         }
     }
 
@@ -156,45 +161,58 @@ impl Linter<'_> {
         self.source.warn(node.start(), problem + "; perhaps you missed a comma?");
     }
 
-    fn check_interpolated(&mut self, elements: &ast::InterpolatedStringElements, is_raw: bool, depth: usize) {
+    /// `spec_depth` is how many format specs of the same string enclose the elements.
+    fn check_interpolated(&self, elements: &ast::InterpolatedStringElements, is_raw: bool, spec_depth: usize) {
         for element in elements {
             match element {
-                ast::InterpolatedStringElement::Literal(literal) if !is_raw => self.check_escapes(literal.range, "NuU"),
-                ast::InterpolatedStringElement::Literal(_) => {}
+                ast::InterpolatedStringElement::Literal(_) if is_raw => {}
+                ast::InterpolatedStringElement::Literal(literal) => check_escapes(self.source, literal.range, "NuU"),
+                _ if spec_depth > MAX_SPEC_DEPTH => {
+                    self.source.error(element, "f-string: expressions nested too deeply")
+                }
+                _ if self.string_depth >= MAX_STRING_DEPTH => {
+                    self.source.error(element, "too many nested f-strings or t-strings")
+                }
                 ast::InterpolatedStringElement::Interpolation(field) => {
-                    self.visit_expr(&field.expression);
-                    match &field.format_spec {
-                        _ if depth > MAX_SPEC_DEPTH => {
-                            self.source.error(field, "f-string: expressions nested too deeply")
-                        }
-                        Some(spec) => self.check_interpolated(&spec.elements, is_raw, depth + 1),
-                        None => {}
+                    Linter { string_depth: self.string_depth + 1, ..*self }.visit_expr(&field.expression);
+                    if let Some(spec) = &field.format_spec {
+                        self.check_interpolated(&spec.elements, is_raw, spec_depth + 1);
                     }
                 }
             }
         }
     }
+}
 
-    /// Warns of the first escape in `range` that is neither common to strings and bytes nor one of `letters`.
-    fn check_escapes(&self, range: TextRange, letters: &str) {
-        let mut rest = &self.source.text[range.start().into()..];
-        let beyond = rest.len() - usize::from(range.len());
-        while let Some(at) = rest[..rest.len().saturating_sub(beyond)].find('\\') {
-            let escape = &rest[at + 1..];
-            let Some(letter) = escape.chars().next() else { return };
-            let octal =
-                escape.get(..3).filter(|digits| u32::from_str_radix(digits, 8).is_ok_and(|value| value > 0o377));
-            let is_known = !letter.is_ascii() || "\n\\'\"abfnrtvx01234567".contains(letter) || letters.contains(letter);
-            if octal.is_some() || !is_known {
-                let (text, kind) = octal.map_or((&escape[..1], ""), |digits| (digits, "octal "));
-                let message = format!(
-                    "\"\\{text}\" is an invalid {kind}escape sequence. Such sequences will not work in the future. \
-                     Did you mean \"\\\\{text}\"? A raw string is also an option."
-                );
-                return self.source.warn_of_spelling(TextSize::of(self.source.text) - TextSize::of(escape), message);
-            }
-            rest = &escape[letter.len_utf8()..];
+/// Warns of the escapes in plain strings, for source that does not parse.
+pub fn check_tokens(source: &Source, tokens: impl Iterator<Item = Token>) {
+    for token in tokens.filter(|token| token.kind() == TokenKind::String) {
+        match token.string_flags() {
+            Some(flags) if flags.is_raw_string() => {}
+            Some(flags) if flags.is_byte_string() => check_escapes(source, token.range(), ""),
+            _ => check_escapes(source, token.range(), "NuU"),
         }
+    }
+}
+
+/// Warns of the first escape in `range` that is neither common to strings and bytes nor one of `letters`.
+fn check_escapes(source: &Source, range: TextRange, letters: &str) {
+    let mut rest = &source.text[range.start().into()..];
+    let beyond = rest.len() - usize::from(range.len());
+    while let Some(at) = rest[..rest.len().saturating_sub(beyond)].find('\\') {
+        let escape = &rest[at + 1..];
+        let Some(letter) = escape.chars().next() else { return };
+        let octal = escape.get(..3).filter(|digits| u32::from_str_radix(digits, 8).is_ok_and(|value| value > 0o377));
+        let is_known = !letter.is_ascii() || "\n\\'\"abfnrtvx01234567".contains(letter) || letters.contains(letter);
+        if octal.is_some() || !is_known {
+            let (text, kind) = octal.map_or((&escape[..1], ""), |digits| (digits, "octal "));
+            let message = format!(
+                "\"\\{text}\" is an invalid {kind}escape sequence. {DEPRECATION}\
+                     Did you mean \"\\\\{text}\"? A raw string is also an option."
+            );
+            return source.warn_of_spelling(TextSize::of(source.text) - TextSize::of(&rest[at..]), message);
+        }
+        rest = &escape[letter.len_utf8()..];
     }
 }
 

@@ -59,6 +59,15 @@ pub struct Compiled {
 pub struct Warning {
     pub message: String,
     pub line: u32,
+    /// In bytes, from 1.
+    pub column: u32,
+}
+
+impl Warning {
+    /// The message of the `SyntaxError` that it becomes if warnings are errors.
+    pub fn as_error(&self) -> String {
+        self.message.replace(lints::DEPRECATION, "")
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,6 +92,8 @@ pub struct CompileError {
     pub text: String,
     /// More input could fix the error.
     pub incomplete: bool,
+    /// Those about the source before the error.
+    pub warnings: Vec<Warning>,
 }
 
 pub fn compile(source: &str, mut options: Options) -> Result<Compiled, CompileError> {
@@ -94,7 +105,7 @@ pub fn compile(source: &str, mut options: Options) -> Result<Compiled, CompileEr
     source.check()?;
     let unit = codegen::generate(&source, &scopes, &parsed.tree, options);
     source.check()?;
-    Ok(Compiled { unit, warnings: source.into_warnings() })
+    Ok(Compiled { unit, warnings: source.take_warnings() })
 }
 
 /// Runs one level of a recursive walk, on a new stack segment if this one is nearly full.

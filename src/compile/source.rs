@@ -63,6 +63,7 @@ impl<'a> Source<'a> {
             end_column: column(span.end_line, span.end_column) as u32 + 1,
             text: text(span.line).to_owned(),
             incomplete: false,
+            warnings: Vec::new(),
         }
     }
 
@@ -90,7 +91,11 @@ impl<'a> Source<'a> {
         self.warnings.borrow_mut().insert((Stage::Spelling, at, message));
     }
 
-    pub fn into_warnings(self) -> Vec<Warning> {
-        self.warnings.take().into_iter().map(|(_, at, message)| Warning { message, line: self.line(at) }).collect()
+    pub fn take_warnings(&self) -> Vec<Warning> {
+        let locate = |(_, at, message)| {
+            let span = self.span(TextRange::empty(at));
+            Warning { message, line: span.line, column: span.column + 1 }
+        };
+        self.warnings.take().into_iter().map(locate).collect()
     }
 }

@@ -130,6 +130,7 @@ fn decode_base64(text: &[u8], is_strict: bool) -> Result<Vec<u8>> {
     let (mut bits, mut digits, mut pads) = (0_u32, 0, 0);
     for (at, &byte) in text.iter().enumerate() {
         match base64_value(byte) {
+            Some(_) if is_strict && pads > 0 && digits + pads == 4 => return fail("Excess data after padding"),
             Some(_) if is_strict && pads > 0 => return fail("Discontinuous padding not allowed"),
             Some(value) => {
                 (bits, digits, pads) = (bits << 6 | u32::from(value), (digits + 1) % 4, 0);
@@ -139,12 +140,12 @@ fn decode_base64(text: &[u8], is_strict: bool) -> Result<Vec<u8>> {
             }
             None if byte == b'=' => {
                 pads += 1;
-                match (digits >= 2 && digits + pads >= 4, is_strict) {
-                    (_, true) if at == 0 => return fail("Leading padding not allowed"),
-                    (_, true) if digits == 0 => return fail("Excess padding not allowed"),
-                    (true, true) if at + 1 < text.len() => return fail("Excess data after padding"),
-                    (true, _) => return Ok(out),
-                    (false, _) => {}
+                match digits {
+                    _ if !is_strict => {}
+                    0 if at == 0 => return fail("Leading padding not allowed"),
+                    1 => break,
+                    _ if digits == 0 || digits + pads > 4 => return fail("Excess padding not allowed"),
+                    _ => {}
                 }
             }
             None if is_strict => return fail("Only base64 data is allowed"),
@@ -155,6 +156,7 @@ fn decode_base64(text: &[u8], is_strict: bool) -> Result<Vec<u8>> {
     match digits {
         0 => Ok(out),
         1 => fail(&format!("Invalid base64-encoded string: {count} cannot be 1 more than a multiple of 4")),
+        _ if digits + pads >= 4 => Ok(out),
         _ => fail("Incorrect padding"),
     }
 }
@@ -179,7 +181,8 @@ fn encode_uu(data: &[u8], has_backticks: bool) -> Result<Vec<u8>> {
 
 fn decode_uu(line: &[u8]) -> Result<Vec<u8>> {
     let mut rest = line.iter().copied();
-    let len = usize::from(rest.next().unwrap_or(0).wrapping_sub(b' ') & 63);
+    let Some(first) = rest.next() else { return fail("Missing length byte") };
+    let len = usize::from(first.wrapping_sub(b' ') & 63);
     let (mut out, mut bits, mut count) = (Vec::with_capacity(len), 0_u32, 0);
     while out.len() < len {
         let value = match rest.next() {

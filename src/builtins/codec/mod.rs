@@ -27,16 +27,25 @@ pub fn shortcut(encoding: &str) -> Option<Shortcut> {
     }
 }
 
-fn check_names(encoding: &str, errors: &str) -> Result<()> {
+fn is_development_mode(t: &Thread) -> bool {
+    let mode = t.sys().get_name(name!(t, "flags")).map(|flags| ops::get_attr(t, flags, name!(t, "dev_mode")));
+    matches!(mode, Some(Ok(Value::TRUE)))
+}
+
+/// Development mode checks even the name of a handler that will not be needed.
+#[inline]
+fn check_names(t: &Thread, encoding: &str, errors: &str) -> Result<()> {
     if encoding.bytes().chain(errors.bytes()).any(|byte| byte == 0) {
         raise!(ValueError, "embedded null character");
+    } else if handlers::Standard::named(errors).is_none() && is_development_mode(t) {
+        registry::lookup_error(t, errors)?;
     }
     Ok(())
 }
 
 /// `string.encode(encoding, errors)`
 pub fn encode(t: &Thread, string: Gc<Str>, encoding: &str, errors: &str) -> Result<Gc<Bytes>> {
-    check_names(encoding, errors)?;
+    check_names(t, encoding, errors)?;
     match shortcut(encoding) {
         Some(Shortcut::Utf8) => basic::encode_utf8(t, string, errors),
         Some(Shortcut::Ascii) => basic::encode_ascii(t, string, errors),
@@ -51,9 +60,9 @@ pub fn encode(t: &Thread, string: Gc<Str>, encoding: &str, errors: &str) -> Resu
 
 /// `bytes.decode(encoding, errors)`
 pub fn decode(t: &Thread, bytes: &[u8], encoding: &str, errors: &str) -> Result<Gc<Str>> {
-    check_names(encoding, errors)?;
+    check_names(t, encoding, errors)?;
     match shortcut(encoding) {
-        _ if bytes.is_empty() => Ok(Str::new(t, "")),
+        None if bytes.is_empty() && !is_development_mode(t) => Ok(Str::new(t, "")),
         Some(Shortcut::Utf8) => Ok(basic::decode_utf8(t, bytes, errors, true)?.0),
         Some(Shortcut::Ascii) => basic::decode_ascii(t, bytes, errors),
         Some(Shortcut::Latin1) => Ok(basic::decode_latin1(t, bytes)),

@@ -12,7 +12,8 @@ use crate::text::{Buffer, StrLike};
 
 /// `template % values`
 pub fn format<S: Stringy>(t: &Thread, template: S, values: Value) -> Result<Value> {
-    let (whole, mut keyed) = (template.like(t), Value::NONE);
+    let whole = template.like(t);
+    let mut keyed;
     let mut rest = values.cast::<Tuple>().map_or(std::slice::from_ref(&values), |values| values.items());
     let is_mapping = || {
         let is_bytes = values.kind() == Kind::Bytes || values.cast::<ByteArray>().is_some();

@@ -336,7 +336,12 @@ pub fn repetitions(t: &Thread, times: Value) -> Result<Option<usize>> {
 }
 
 pub fn repeat<S: Stringy>(t: &Thread, this: S, times: Value) -> Result<Value> {
-    let Some(times) = repetitions(t, times)? else { return Ok(Value::NOT_IMPLEMENTED) };
+    let Some(times) = repetitions(t, times)? else {
+        if times.exact_kind() != Kind::Str && ops::has_special(t, times, name!(t, "__rmul__")) {
+            return Ok(Value::NOT_IMPLEMENTED);
+        }
+        raise!(TypeError, "can't multiply sequence by non-int of type '{}'", times.type_name());
+    };
     if times == 1 && this.is_reusable() {
         return Ok(this.into());
     }

@@ -12,7 +12,7 @@ use ruff_python_ast::{Mod, PythonVersion};
 use ruff_python_parser::ParseOptions;
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use super::{CompileError, ErrorKind, Mode, Source};
+use super::{CompileError, ErrorKind, Mode, Source, lints};
 
 /// A syntax tree that is shallow enough to drop, and the text that its ranges index.
 #[derive(Debug)]
@@ -54,7 +54,11 @@ pub fn parse(text: &str, mode: Mode) -> Result<Parsed, CompileError> {
         if mode == Mode::Eval { ruff_python_parser::Mode::Expression } else { ruff_python_parser::Mode::Module };
     let options = ParseOptions::from(grammar).with_target_version(PythonVersion::PY314);
     let parsed = ruff_python_parser::parse_unchecked(&text, options);
-    let error = first_error(&source, &parsed, mode);
+    let error = first_error(&source, &parsed, mode).map(|error| {
+        let read = parsed.tokens().iter().copied().take_while(|token| source.line(token.start()) <= error.line);
+        lints::check_tokens(&source, read);
+        CompileError { warnings: source.take_warnings(), ..error }
+    });
     let mut tree = parsed.into_syntax();
     let too_deep = depth::prune(&mut tree).map(|range| source.describe(ErrorKind::TooDeep, range, depth::TOO_DEEP));
     let parsed = Parsed { source: text, tree };

@@ -57,7 +57,11 @@ pub fn translate(source: &Source, error: &ParseError, tokens: &[Token]) -> Compi
         return source.describe(ErrorKind::Syntax, range, message);
     }
     if let Some((message, incomplete)) = unterminated_string(source, error) {
-        return describe(ErrorKind::Syntax, message, incomplete);
+        let opening = open_interpolated_string(tokens, range).filter(|_| message.contains("-string"));
+        return match opening {
+            Some(opening) => CompileError { incomplete, ..source.describe(ErrorKind::Syntax, opening, message) },
+            None => describe(ErrorKind::Syntax, message, incomplete),
+        };
     }
     if let Some(error) = unbalanced_bracket(source, range, tokens, at_end) {
         return error;
@@ -96,6 +100,19 @@ fn old_keyword<'a>(source: &Source<'a>, error: &ParseError) -> Option<&'a str> {
 fn is_blank(token: &Token) -> bool {
     use TokenKind as T;
     token.range().is_empty() || matches!(token.kind(), T::Newline | T::NonLogicalNewline | T::Comment | T::Indent)
+}
+
+/// The start of the innermost f-string or t-string that is open at the error.
+fn open_interpolated_string(tokens: &[Token], error: TextRange) -> Option<TextRange> {
+    let mut open = Vec::new();
+    for token in tokens.iter().take_while(|token| token.start() < error.start()) {
+        match token.kind() {
+            TokenKind::FStringStart | TokenKind::TStringStart => open.push(TextRange::empty(token.start())),
+            TokenKind::FStringEnd | TokenKind::TStringEnd => open.truncate(open.len().saturating_sub(1)),
+            _ => {}
+        }
+    }
+    open.pop()
 }
 
 fn unterminated_string(source: &Source, error: &ParseError) -> Option<(String, bool)> {

@@ -108,20 +108,29 @@ pub fn compile_source(t: &Thread, source: Source, filename: Gc<Str>, options: Op
 }
 
 fn to_code(t: &Thread, compiled: compile::Compiled, filename: Gc<Str>) -> Result<Gc<Code>> {
-    for warning in compiled.warnings {
+    issue_warnings(t, &compiled.warnings, filename)?;
+    Ok(Code::new(t, compiled.unit, filename))
+}
+
+fn issue_warnings(t: &Thread, warnings: &[compile::Warning], filename: Gc<Str>) -> Result<()> {
+    for warning in warnings {
         let (message, category) = (Str::new(t, &warning.message).into(), exceptions::SyntaxWarning.get(t).into());
         let arguments = [message, category, filename.into(), Value::small(warning.line.into())];
         match ops::call(t, ops::import_from(t, "_warnings", "warn_explicit")?, &arguments) {
             Err(error) if error.is(&exceptions::SyntaxWarning) => {
-                return Err(error_in_line(t, &warning.message, filename, warning.line));
+                let error = error_in_line(t, &warning.as_error(), filename, warning.line);
+                return Err(error.with_slot(&exceptions::SyntaxError, "offset", Value::small(warning.column.into())));
             }
             result => result?,
         };
     }
-    Ok(Code::new(t, compiled.unit, filename))
+    Ok(())
 }
 
 fn syntax_error(t: &Thread, error: &CompileError, filename: Gc<Str>) -> Error {
+    if let Err(earlier) = issue_warnings(t, &error.warnings, filename) {
+        return earlier;
+    }
     let class = match error.kind {
         ErrorKind::Syntax => &exceptions::SyntaxError,
         ErrorKind::Indentation => &exceptions::IndentationError,

@@ -105,9 +105,21 @@ impl Signature {
 
     #[inline(never)]
     fn bind_in_full(&self, arguments: Arguments, room: &mut [Option<Value>]) -> Result<()> {
-        let (name, given) = (bare(self.name), arguments.as_bound());
+        let (name, given) = (self.shown_name(arguments), arguments.as_bound());
         if given.len() > self.max_positional && !self.takes_rest {
             return Err(self.wrong_count(arguments));
+        } else if arguments.values.len() > self.parameters.len()
+            && !self.takes_keywords
+            && !self.takes_rest
+            && !self.is_positional_only()
+        {
+            let [max, count] = [self.parameters.len(), arguments.values.len()].map(|n| n - self.receivers);
+            let kind = if given.len() == self.receivers { "keyword " } else { "" };
+            raise!(
+                TypeError,
+                "{name}() takes at most {max} {kind}argument{} ({count} given)",
+                if max == 1 { "" } else { "s" }
+            );
         }
         let taken = given.len().min(self.max_positional);
         room[..taken].copy_from_slice(&given[..taken]);
@@ -155,6 +167,20 @@ impl Signature {
         modes.all(|mode| matches!(mode, ParameterMode::PositionalOnly | ParameterMode::Rest))
     }
 
+    /// What errors call it: a constructor goes by the name of its native class.
+    fn shown_name(&self, arguments: Arguments) -> impl std::fmt::Display {
+        let (name, receiver) = (bare(self.name), arguments.positional().first().copied());
+        std::fmt::from_fn(move |formatter| {
+            let class = match name {
+                "__new__" => receiver.and_then(Value::cast::<Type>),
+                "__init__" => receiver.map(|receiver| receiver.class(Thread::current())),
+                _ => None,
+            };
+            let native = class.and_then(|class| class.mro().iter().find_map(|class| class.native));
+            formatter.write_str(native.map_or(name, |def| def.split_name().1))
+        })
+    }
+
     /// `list.append`. A signature does not know its class, so that is found from the receiver.
     #[cold]
     fn qualified_name(&self, arguments: Arguments) -> String {
@@ -165,12 +191,13 @@ impl Signature {
         let owner = classes
             .flat_map(|class| class.mro())
             .find(|class| !class.is_mutable() && class.dict().get_str(t, name).is_some());
-        owner.map_or_else(|| name.to_owned(), |owner| format!("{}.{name}", owner.name()))
+        owner.map_or_else(|| self.shown_name(arguments).to_string(), |owner| format!("{}.{name}", owner.name()))
     }
 
     #[cold]
     fn wrong_count(&self, arguments: Arguments) -> Error {
-        let (name, qualified, count) = (bare(self.name), self.qualified_name(arguments), arguments.positional().len());
+        let (name, qualified, count) =
+            (self.shown_name(arguments), self.qualified_name(arguments), arguments.positional().len());
         let [given, min, max] =
             [count, self.min_positional, self.max_positional].map(|n| n.saturating_sub(self.receivers));
         let (bound, expected) = match () {
@@ -180,7 +207,9 @@ impl Signature {
         };
         let plural = if expected == 1 { "" } else { "s" };
         match (bound, expected) {
-            _ if !self.is_positional_only() => {
+            _ if !self.is_positional_only()
+                && (self.name != "__new__" || self.max_positional < self.parameters.len()) =>
+            {
                 error!(TypeError, "{name}() takes {bound}{expected} positional argument{plural} ({given} given)")
             }
             ("", 0) => error!(TypeError, "{qualified}() takes no arguments ({given} given)"),
@@ -191,8 +220,9 @@ impl Signature {
 
     #[cold]
     #[inline(never)]
-    fn wrong_type(&self, at: usize, expected: &str, given: Value) -> Error {
-        let (name, given) = (bare(self.name), if given.is_none() { "None".to_owned() } else { given.type_name() });
+    fn wrong_type(&self, arguments: Arguments, at: usize, expected: &str, given: Value) -> Error {
+        let (name, given) =
+            (self.shown_name(arguments), if given.is_none() { "None".to_owned() } else { given.type_name() });
         let which = match &self.parameters[at] {
             _ if at < self.receivers => {
                 return error!(
@@ -216,7 +246,9 @@ impl<'a> Bound<'a> {
         let at = self.next;
         self.next += 1;
         let Some(&Some(value)) = self.values.get(at) else { return Ok(None) };
-        T::from_value(t, value)?.map(Some).ok_or_else(|| self.signature.wrong_type(at, T::expected(), value))
+        T::from_value(t, value)?
+            .map(Some)
+            .ok_or_else(|| self.signature.wrong_type(self.arguments, at, T::expected(), value))
     }
 
     #[inline(always)]

@@ -164,9 +164,9 @@ impl Definition {
     }
 
     fn contains(&self, c: u32) -> bool {
-        let test = |c| self.members.iter().any(|member| member.contains(c)) != self.is_negated;
+        let test = |c| self.members.iter().any(|member| member.contains(c));
         let lower = self.fold.lower(c);
-        test(lower) || self.fold == Fold::Locale && ascii_is_cased(c) && test(lower ^ 0x20)
+        (test(lower) || self.fold == Fold::Locale && ascii_is_cased(c) && test(lower ^ 0x20)) != self.is_negated
     }
 }
 

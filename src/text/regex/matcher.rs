@@ -178,8 +178,8 @@ impl Matcher {
                 }?;
             }
             Op::At(anchor) => holds(anchor, subject, at, regex.is_text).then_some(())?,
-            Op::Back(count) if regex.is_text => {
-                self.work += at.min(count as usize);
+            Op::Back(count) if regex.is_text && at >= count as usize => {
+                self.work += count as usize;
                 at = (0..count).try_fold(at, |at, _| Some(at - Text::from_raw(subject).char_before(at)?.1))?;
             }
             Op::Back(count) => at = at.checked_sub(count as usize)?,
