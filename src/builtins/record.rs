@@ -27,7 +27,9 @@ macro_rules! record {
 
             methods! { MEMBERS:
                 $(get fn $field(t, this: Gc<Tuple>) -> Option<Value> { $record.field(this, Place::$field as usize) })+
-                $($(get fn $hidden(t, this: Gc<Tuple>) -> Option<Value> { $record.field(this, Place::$hidden as usize) })+)?
+                $($(get fn $hidden(t, this: Gc<Tuple>) -> Option<Value> {
+                    $record.field(this, Place::$hidden as usize)
+                })+)?
                 const fn n_fields(t) -> usize { $record.field_count() }
                 const fn n_sequence_fields(t) -> usize { $record.len() }
                 const fn n_unnamed_fields(t) -> usize { $record.unnamed }
@@ -36,7 +38,9 @@ macro_rules! record {
                 fn __reduce__(t, this: Gc<Tuple>) -> Result<Value> { $record.reduce(t, this) }
                 fn __replace__(t, this: Gc<Tuple>, /, **changes) -> Result<Value> { $record.replace(t, this, changes) }
 
-                fn __new__(t, class: Value, sequence: Option<Value> = None, dict: Option<Value> = None) -> Result<Value> {
+                fn __new__(
+                    t, class: Value, sequence: Option<Value> = None, dict: Option<Value> = None
+                ) -> Result<Value> {
                     $record.construct(t, sequence, dict)
                 }
             }

@@ -19,7 +19,10 @@ methods! { pub TUPLE:
     fn __iter__(t, this: Gc<Tuple>) -> Gc<Walk> { Walk::new(t, &TUPLE_ITERATOR, this.into(), 0) }
     fn __sizeof__(t, this: Gc<Tuple>) -> usize { Gc::<Tuple>::END + size_of_val(this.items()) }
     fn __getnewargs__(t, this: Gc<Tuple>) -> (Gc<Tuple>,) { (Tuple::new(t, this.items()),) }
-    fn __contains__(t, this: Gc<Tuple>, item: Value, /) -> Result<bool> { Ok(ops::position_of(t, this.iter(), item)?.is_some()) }
+
+    fn __contains__(t, this: Gc<Tuple>, item: Value, /) -> Result<bool> {
+        Ok(ops::position_of(t, this.iter(), item)?.is_some())
+    }
 
     fn __repr__(t, this: Gc<Tuple>) -> Result<Gc<Str>> {
         repr_items(t, this.into(), ["(", if this.len() == 1 { ",)" } else { ")" }, "(...)"], this.iter())
@@ -27,7 +30,9 @@ methods! { pub TUPLE:
 
     fn __getitem__(t, this: Gc<Tuple>, key: Value, /) -> Result<Value> {
         match Subscript::new(t, key, "tuple")? {
-            Subscript::Index(index) => this.get_signed(index).ok_or_else(|| error!(IndexError, "tuple index out of range")),
+            Subscript::Index(index) => {
+                this.get_signed(index).ok_or_else(|| error!(IndexError, "tuple index out of range"))
+            }
             Subscript::Slice(bounds) => Ok(match bounds.fit(this.len()) {
                 picked if picked.step == 1 && picked.count == this.len() => to_exact(t, this).into(),
                 picked => super::list::pick(t, this.items(), picked).into_tuple().into(),
@@ -51,8 +56,10 @@ methods! { pub TUPLE:
     fn count(t, this: Gc<Tuple>, value: Value, /) -> Result<usize> { count_in(t, this.iter(), value) }
 
     /// Where the first item that equals `value` is. Raise ValueError if there is none.
-    fn index(t, this: Gc<Tuple>, value: Value, start: SearchBound = SearchBound(0), stop: SearchBound = SearchBound(i64::MAX), /)
-    -> Result<usize> {
+    fn index(
+        t, this: Gc<Tuple>, value: Value, start: SearchBound = SearchBound(0),
+        stop: SearchBound = SearchBound(i64::MAX), /
+    ) -> Result<usize> {
         let found = find_in(t, start.until(stop, this.len()), |at| this.items().get(at).copied(), value)?;
         found.ok_or_else(|| error!(ValueError, "tuple.index(x): x not in tuple"))
     }

@@ -13,12 +13,16 @@ macro_rules! bisect_functions {
     ($($table:ident $side:ident: $bisect:ident $insort:ident;)*) => {$(
         functions! { $table:
             /// Where `x` would go in the sorted `a`, on that side of any equal items.
-            fn $bisect(t, a: Value, x: Value, lo: i64 = 0, hi: Option<i64> = None, *, key: Value = Value::NONE) -> Result<i64> {
+            fn $bisect(
+                t, a: Value, x: Value, lo: i64 = 0, hi: Option<i64> = None, *, key: Value = Value::NONE
+            ) -> Result<i64> {
                 search(t, End::$side, a, x, (lo, hi), key.not_none())
             }
 
             /// Insert `x` in the sorted `a`, on that side of any equal items.
-            fn $insort(t, a: Value, x: Value, lo: i64 = 0, hi: Option<i64> = None, *, key: Value = Value::NONE) -> Result<()> {
+            fn $insort(
+                t, a: Value, x: Value, lo: i64 = 0, hi: Option<i64> = None, *, key: Value = Value::NONE
+            ) -> Result<()> {
                 insert(t, a, search(t, End::$side, a, rank(t, key.not_none(), x)?, (lo, hi), key.not_none())?, x)
             }
         }

@@ -19,10 +19,14 @@ macro_rules! heap_functions {
             fn $pop(t, heap: Gc<List>, /) -> Result<Value> { Heap::<$is_max>::lock(t, heap).pop() }
 
             /// Take out the top item, then add `item`.
-            fn $replace(t, heap: Gc<List>, item: Value, /) -> Result<Value> { Heap::<$is_max>::lock(t, heap).replace(item) }
+            fn $replace(t, heap: Gc<List>, item: Value, /) -> Result<Value> {
+                Heap::<$is_max>::lock(t, heap).replace(item)
+            }
 
             /// Add `item`, then take out the top item.
-            fn $push_pop(t, heap: Gc<List>, item: Value, /) -> Result<Value> { Heap::<$is_max>::lock(t, heap).push_pop(item) }
+            fn $push_pop(t, heap: Gc<List>, item: Value, /) -> Result<Value> {
+                Heap::<$is_max>::lock(t, heap).push_pop(item)
+            }
 
             /// Arrange a list as a heap, in linear time.
             fn $heapify(t, heap: Gc<List>, /) -> Result<()> { Heap::<$is_max>::lock(t, heap).arrange() }

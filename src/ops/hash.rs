@@ -77,7 +77,8 @@ fn signed(magnitude: u64, is_negative: bool) -> i64 {
     never_minus_one(if is_negative { -(magnitude as i64) } else { magnitude as i64 })
 }
 
-/// A tuple keeps its hash unless it is just a few numbers and strings, which hash faster than the result could be stored.
+/// A tuple keeps its hash unless it is just a few numbers and strings, which hash faster than the result could be
+/// stored.
 #[inline]
 pub fn hash_tuple(t: &Thread, tuple: Gc<Tuple>) -> Result<i64> {
     let is_scalar = |item: Value| item.as_raw().is_none() || item.exact::<Str>().is_some();

@@ -11,10 +11,15 @@ use crate::object::exceptions::TypeError;
 use crate::ops::native::prelude::*;
 
 methods! { pub DICT:
-    const fn __doc__(t) -> &'static str { "A mutable mapping, filled from a mapping or from pairs, and then from keywords." }
+    const fn __doc__(t) -> &'static str {
+        "A mutable mapping, filled from a mapping or from pairs, and then from keywords."
+    }
 
     fn __new__(t, class: Gc<Type>, ..arguments) -> Result<Gc<Dict>> { t.new_as(class, Dict::empty(t)) }
-    fn __init__(t, this: Gc<Dict>, other: Option<Value> = None, /, **keywords) -> Result<()> { fill(t, this, other, keywords) }
+
+    fn __init__(t, this: Gc<Dict>, other: Option<Value> = None, /, **keywords) -> Result<()> {
+        fill(t, this, other, keywords)
+    }
 
     fn __len__(t, this: Gc<Dict>) -> usize { this.len() }
     fn __iter__(t, this: Gc<Dict>) -> Gc<DictIterator> { DictIterator::forward(t, this, Part::Keys) }
@@ -57,7 +62,9 @@ methods! { pub DICT:
     }
 
     /// Set the items of a mapping or an iterable of pairs, and then the keywords.
-    fn update(t, this: Gc<Dict>, other: Option<Value> = None, /, **keywords) -> Result<()> { fill(t, this, other, keywords) }
+    fn update(t, this: Gc<Dict>, other: Option<Value> = None, /, **keywords) -> Result<()> {
+        fill(t, this, other, keywords)
+    }
 
     /// Take out every item.
     fn clear(t, this: Gc<Dict>) -> () { this.clear(t) }

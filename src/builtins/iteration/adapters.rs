@@ -36,7 +36,8 @@ class! {
     pub static ENUMERATE = "enumerate" for Enumerate, members [ENUMERATE_METHODS, GENERIC], flags [BASE];
     /// An iterator over tuples with an item of each iterable. With `strict`, their lengths must be the same.
     pub static ZIP = "zip" for Zip, members [ZIP_METHODS, IN_STEP], flags [BASE];
-    /// An iterator over what a function gives for an item of each iterable. With `strict`, their lengths must be the same.
+    /// An iterator over what a function gives for an item of each iterable. With `strict`, their lengths must be the
+    /// same.
     pub static MAP = "map", like Zip, members [MAP_METHODS, IN_STEP], flags [BASE];
     /// An iterator over the items for which a function is true, or which are true themselves if it is None.
     pub static FILTER = "filter" for Filter, members [FILTER_METHODS], flags [BASE];
@@ -81,7 +82,9 @@ methods! { ENUMERATE_METHODS:
         Ok(this.next_pair(t)?.map(|pair| Tuple::new(t, &pair).into()))
     }
 
-    fn __reduce__(t, this: Gc<Enumerate>) -> Result<Value> { (this.class(), (this.iterator, this.count.get())).into_value(t) }
+    fn __reduce__(t, this: Gc<Enumerate>) -> Result<Value> {
+        (this.class(), (this.iterator, this.count.get())).into_value(t)
+    }
 }
 
 impl Gc<Enumerate> {
@@ -134,7 +137,8 @@ methods! { MAP_METHODS:
 
 methods! { IN_STEP:
     fn __reduce__(t, this: Gc<Zip>) -> Result<Value> {
-        let (class, arguments) = (this.class(), concatenated(t, this.function.as_slice(), this.iterators.items())?.into_tuple());
+        let class = this.class();
+        let arguments = concatenated(t, this.function.as_slice(), this.iterators.items())?.into_tuple();
         if this.is_strict.get() { (class, arguments, true).into_value(t) } else { (class, arguments).into_value(t) }
     }
 
@@ -179,7 +183,10 @@ methods! { FILTER_METHODS:
     }
 
     next fn __next__(t, this: Gc<Filter>) -> Result<Option<Value>> { unless_stopped(this.next_that_is(t, true)) }
-    fn __reduce__(t, this: Gc<Filter>) -> Result<Value> { (this.class(), (this.predicate, this.iterator)).into_value(t) }
+
+    fn __reduce__(t, this: Gc<Filter>) -> Result<Value> {
+        (this.class(), (this.predicate, this.iterator)).into_value(t)
+    }
 }
 
 impl Filter {

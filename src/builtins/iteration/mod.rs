@@ -34,7 +34,8 @@ functions! { pub ITERATION_FUNCTIONS:
         let Some(awaitable) = ops::call_special(t, async_iterator, name!(t, "__anext__"), &[])? else {
             raise!(TypeError, "'{}' object is not an async iterator", async_iterator.type_name());
         };
-        Ok(default.map_or(awaitable, |default| t.new(NextOrDefault { awaitable, default, steps: Field::default() }).into()))
+        let Some(default) = default else { return Ok(awaitable) };
+        Ok(t.new(NextOrDefault { awaitable, default, steps: Field::default() }).into())
     }
 
     /// How many items a container has.
@@ -135,7 +136,11 @@ methods! { AWAITABLE:
     fn __await__(t, this: Value) -> Value { this }
     fn __iter__(t, this: Value) -> Value { this }
     fn __next__(t, this: Gc<NextOrDefault>) -> Result<Value> { this.forward(t, name!(t, "__next__"), &[]) }
-    fn send(t, this: Gc<NextOrDefault>, value: Value, /) -> Result<Value> { this.forward(t, name!(t, "send"), &[value]) }
+
+    fn send(t, this: Gc<NextOrDefault>, value: Value, /) -> Result<Value> {
+        this.forward(t, name!(t, "send"), &[value])
+    }
+
     fn throw(t, this: Gc<NextOrDefault>, /, *error) -> Result<Value> { this.forward(t, name!(t, "throw"), error) }
     fn close(t, this: Gc<NextOrDefault>) -> Result<Value> { this.forward(t, name!(t, "close"), &[]) }
 }

@@ -64,7 +64,9 @@ impl Gc<Walk> {
 }
 
 methods! { OVER_LIST:
-    next fn __next__(t, this: Gc<Walk>) -> Result<Option<Value>> { Ok(this.step(1, |list, at| list.cast::<List>()?.get(at))) }
+    next fn __next__(t, this: Gc<Walk>) -> Result<Option<Value>> {
+        Ok(this.step(1, |list, at| list.cast::<List>()?.get(at)))
+    }
 }
 
 methods! { OVER_TUPLE:
@@ -74,7 +76,10 @@ methods! { OVER_TUPLE:
 }
 
 methods! { BACK_OVER_LIST:
-    next fn __next__(t, this: Gc<Walk>) -> Result<Option<Value>> { Ok(this.step(-1, |list, at| list.cast::<List>()?.get(at))) }
+    next fn __next__(t, this: Gc<Walk>) -> Result<Option<Value>> {
+        Ok(this.step(-1, |list, at| list.cast::<List>()?.get(at)))
+    }
+
     fn __reduce__(t, this: Gc<Walk>) -> Result<Value> { this.reduce(t, ops::import_from(t, "builtins", "reversed")?) }
 }
 

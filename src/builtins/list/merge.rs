@@ -1,5 +1,6 @@
-//! A stable merge sort for comparisons that are slow, may fail and may contradict each other. It finds the runs that are
-//! already in order, merges them in the order of Munro and Wild's powersort, and gallops where one run keeps winning.
+//! A stable merge sort for comparisons that are slow, may fail and may contradict each other. It finds the runs that
+//! are already in order, merges them in the order of Munro and Wild's powersort, and gallops where one run keeps
+//! winning.
 
 use std::ops::Range;
 

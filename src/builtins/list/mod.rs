@@ -27,14 +27,26 @@ methods! { pub LIST:
 
     fn __len__(t, this: Gc<List>) -> usize { this.len() }
     fn __iter__(t, this: Gc<List>) -> Gc<Walk> { Walk::new(t, &LIST_ITERATOR, this.into(), 0) }
-    fn __reversed__(t, this: Gc<List>) -> Gc<Walk> { Walk::new(t, &LIST_REVERSE_ITERATOR, this.into(), this.len() as i64 - 1) }
+
+    fn __reversed__(t, this: Gc<List>) -> Gc<Walk> {
+        Walk::new(t, &LIST_REVERSE_ITERATOR, this.into(), this.len() as i64 - 1)
+    }
+
     fn __repr__(t, this: Gc<List>) -> Result<Gc<Str>> { repr_items(t, this.into(), ["[", "]", "[...]"], this.iter()) }
-    fn __sizeof__(t, this: Gc<List>) -> usize { Gc::<List>::END + Gc::<Array>::END + this.capacity() * size_of::<Value>() }
-    fn __contains__(t, this: Gc<List>, item: Value, /) -> Result<bool> { Ok(ops::position_of(t, this.iter(), item)?.is_some()) }
+
+    fn __sizeof__(t, this: Gc<List>) -> usize {
+        Gc::<List>::END + Gc::<Array>::END + this.capacity() * size_of::<Value>()
+    }
+
+    fn __contains__(t, this: Gc<List>, item: Value, /) -> Result<bool> {
+        Ok(ops::position_of(t, this.iter(), item)?.is_some())
+    }
 
     fn __getitem__(t, this: Gc<List>, key: Value, /) -> Result<Value> {
         match Subscript::new(t, key, "list")? {
-            Subscript::Index(index) => this.get_signed(index).ok_or_else(|| error!(IndexError, "list index out of range")),
+            Subscript::Index(index) => {
+                this.get_signed(index).ok_or_else(|| error!(IndexError, "list index out of range"))
+            }
             Subscript::Slice(bounds) => {
                 let items = this.write(t);
                 Ok(pick(t, &items, bounds.fit(items.len())).into_list().into())
@@ -92,9 +104,8 @@ methods! { pub LIST:
     fn pop(t, this: Gc<List>, index: i64 = -1, /) -> Result<Value> {
         let mut items = this.write(t);
         let popped = if index == -1 { items.pop() } else { remove_at(&mut items, index) };
-        let is_empty = items.is_empty();
-        drop(items);
-        popped.ok_or_else(|| error!(IndexError, "pop {}", if is_empty { "from empty list" } else { "index out of range" }))
+        let problem = if items.is_empty() { "from empty list" } else { "index out of range" };
+        popped.ok_or_else(|| error!(IndexError, "pop {problem}"))
     }
 
     /// Take out the first item that equals `value`. Raise ValueError if there is none.
@@ -110,8 +121,10 @@ methods! { pub LIST:
     fn count(t, this: Gc<List>, value: Value, /) -> Result<usize> { count_in(t, this.iter(), value) }
 
     /// Where the first item that equals `value` is. Raise ValueError if there is none.
-    fn index(t, this: Gc<List>, value: Value, start: SearchBound = SearchBound(0), stop: SearchBound = SearchBound(i64::MAX), /)
-    -> Result<usize> {
+    fn index(
+        t, this: Gc<List>, value: Value, start: SearchBound = SearchBound(0), stop: SearchBound = SearchBound(i64::MAX),
+        /
+    ) -> Result<usize> {
         let found = find_in(t, start.until(stop, this.len()), |at| this.get(at), value)?;
         found.ok_or_else(|| error!(ValueError, "list.index(x): x not in list"))
     }

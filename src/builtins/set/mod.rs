@@ -49,7 +49,9 @@ methods! { pub ANY_SET:
     fn difference(t, this: Gc<Set>, /, *others) -> Result<Gc<Set>> { fold(t, this, others, difference, subtract) }
 
     /// A new set of what is in this one or in the other, but not in both.
-    fn symmetric_difference(t, this: Gc<Set>, other: Value, /) -> Result<Gc<Set>> { symmetric_difference(t, this, other) }
+    fn symmetric_difference(t, this: Gc<Set>, other: Value, /) -> Result<Gc<Set>> {
+        symmetric_difference(t, this, other)
+    }
 
     /// Whether the two have no member in common.
     fn isdisjoint(t, this: Gc<Set>, other: Value, /) -> Result<bool> { is_disjoint(t, this, other) }
@@ -80,7 +82,9 @@ methods! { pub SET:
     fn add(t, this: Gc<Set>, object: Value, /) -> Result<()> { this.add(t, object).map(drop) }
 
     /// Take out a member, if it is one.
-    fn discard(t, this: Gc<Set>, object: Value, /) -> Result<()> { this.discard_hashed(t, searchable(t, object)?).map(drop) }
+    fn discard(t, this: Gc<Set>, object: Value, /) -> Result<()> {
+        this.discard_hashed(t, searchable(t, object)?).map(drop)
+    }
 
     /// Take out a member. Raise KeyError if it is not one.
     fn remove(t, this: Gc<Set>, object: Value, /) -> Result<()> {

@@ -18,7 +18,8 @@ methods! { METHODS:
     fn __new__(t, class: Gc<Type>, ..arguments) -> Result<Gc<Deque>> { t.new_as(class, Deque::empty(t, usize::MAX)) }
 
     fn __init__(t, this: Gc<Deque>, iterable: Option<Value> = None, maxlen: Option<i64> = None) -> Result<()> {
-        let limit = maxlen.map_or(Ok(usize::MAX), usize::try_from).map_err(|_| error!(ValueError, "maxlen must be non-negative"))?;
+        let limit = maxlen.map_or(Ok(usize::MAX), usize::try_from);
+        let limit = limit.map_err(|_| error!(ValueError, "maxlen must be non-negative"))?;
         let mut ring = this.write(t);
         ring.clear();
         ring.limit.set(limit);
@@ -73,7 +74,10 @@ methods! { METHODS:
         copy(t, this).and_then(|sum| extend(t, sum, End::Right, other).map(|()| sum.into()))
     }
 
-    fn __iadd__(t, this: Gc<Deque>, other: Value, /) -> Result<Gc<Deque>> { extend(t, this, End::Right, other).map(|()| this) }
+    fn __iadd__(t, this: Gc<Deque>, other: Value, /) -> Result<Gc<Deque>> {
+        extend(t, this, End::Right, other).map(|()| this)
+    }
+
     fn __mul__(t, this: Gc<Deque>, times: Value, /) -> Result<Value> { multiply(t, || copy(t, this), times) }
     fn __rmul__(t, this: Gc<Deque>, times: Value, /) -> Result<Value> { multiply(t, || copy(t, this), times) }
     fn __imul__(t, this: Gc<Deque>, times: Value, /) -> Result<Value> { multiply(t, || Ok(this), times) }
@@ -127,8 +131,10 @@ methods! { METHODS:
     }
 
     /// Where the first item that equals `value` is. Raise ValueError if there is none.
-    fn index(t, this: Gc<Deque>, value: Value, start: SearchBound = SearchBound(0), stop: SearchBound = SearchBound(i64::MAX), /)
-    -> Result<usize> {
+    fn index(
+        t, this: Gc<Deque>, value: Value, start: SearchBound = SearchBound(0),
+        stop: SearchBound = SearchBound(i64::MAX), /
+    ) -> Result<usize> {
         let found = find(t, this, start.until(stop, this.len()), value, &RuntimeError)?;
         found.map(|(position, _)| position).ok_or_else(|| error!(ValueError, "deque.index(x): x not in deque"))
     }

@@ -61,25 +61,36 @@ class! {
         members [DEFAULT_DICT_METHODS, GENERIC], flags [BASE, MAPPING];
 }
 
+impl TupleGetter {
+    fn field_of(&self, instance: Value) -> Result<Value> {
+        let Some(tuple) = instance.cast::<Tuple>() else {
+            let (at, given) = (self.index, instance.type_name());
+            raise!(TypeError, "descriptor for index '{at}' for tuple subclasses doesn't apply to a '{given}' object");
+        };
+        tuple.items().get(self.index).copied().ok_or_else(|| error!(IndexError, "tuple index out of range"))
+    }
+}
+
 methods! { GETTER_METHODS:
     fn __new__(t, class: Gc<Type>, index: i64, doc: Value, /) -> Result<Gc<TupleGetter>> {
         t.new_as(class, TupleGetter { index: index as usize, doc: Field::new(doc) })
     }
 
     fn __get__(t, this: Gc<TupleGetter>, instance: Value, owner: Value = Value::NONE, /) -> Result<Value> {
-        let (index, given) = (this.index, || instance.type_name());
-        match instance.cast::<Tuple>() {
-            Some(tuple) => tuple.items().get(index).copied().ok_or_else(|| error!(IndexError, "tuple index out of range")),
-            None if instance.is_none() => Ok(this.into()),
-            None => raise!(TypeError, "descriptor for index '{index}' for tuple subclasses doesn't apply to a '{}' object", given()),
-        }
+        if instance.is_none() { Ok(this.into()) } else { this.field_of(instance) }
     }
 
-    fn __set__(t, this: Value, instance: Value, value: Value, /) -> Result<()> { raise!(AttributeError, "can't set attribute") }
+    fn __set__(t, this: Value, instance: Value, value: Value, /) -> Result<()> {
+        raise!(AttributeError, "can't set attribute")
+    }
+
     fn __delete__(t, this: Value, instance: Value, /) -> Result<()> { raise!(AttributeError, "can't delete attribute") }
     get fn __doc__(t, this: Gc<TupleGetter>) -> Value { this.doc.get() }
     set fn __doc__(t, this: Gc<TupleGetter>, doc: Value = Value::NONE) -> () { this.doc.set(doc) }
-    fn __reduce__(t, this: Gc<TupleGetter>) -> Result<Value> { (this.class(), (this.index, this.doc.get())).into_value(t) }
+
+    fn __reduce__(t, this: Gc<TupleGetter>) -> Result<Value> {
+        (this.class(), (this.index, this.doc.get())).into_value(t)
+    }
 
     fn __repr__(t, this: Gc<TupleGetter>) -> Result<String> {
         Ok(format!("_tuplegetter({}, {})", this.index, ops::repr(t, this.doc.get())?))
@@ -87,7 +98,9 @@ methods! { GETTER_METHODS:
 }
 
 methods! { DEFAULT_DICT_METHODS:
-    fn __init__(t, this: Gc<Dict>, factory: Value = Value::NONE, other: Option<Value> = None, /, **keywords) -> Result<()> {
+    fn __init__(
+        t, this: Gc<Dict>, factory: Value = Value::NONE, other: Option<Value> = None, /, **keywords
+    ) -> Result<()> {
         if !factory.is_none() && !ops::is_callable(t, factory) {
             raise!(TypeError, "first argument must be callable or None");
         }
@@ -114,7 +127,8 @@ methods! { DEFAULT_DICT_METHODS:
 
     fn __repr__(t, this: Gc<Dict>) -> Result<String> {
         let (items, factory) = (dict::repr(t, this)?, factory_of(t, this));
-        let factory = ops::unless_recursive(t, factory, || ops::repr(t, factory))?.unwrap_or_else(|| Str::new(t, "..."));
+        let factory = ops::unless_recursive(t, factory, || ops::repr(t, factory))?;
+        let factory = factory.unwrap_or_else(|| Str::new(t, "..."));
         Ok(format!("{}({factory}, {items})", this.class().name()))
     }
 

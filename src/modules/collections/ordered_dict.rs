@@ -26,7 +26,10 @@ class! {
 }
 
 methods! { METHODS:
-    fn __init__(t, this: Value, other: Option<Value> = None, /, **keywords) -> Result<()> { fill(t, this, other, keywords) }
+    fn __init__(t, this: Value, other: Option<Value> = None, /, **keywords) -> Result<()> {
+        fill(t, this, other, keywords)
+    }
+
     fn __iter__(t, this: Gc<Dict>) -> Value { iterate(t, this, Part::Keys, End::Left).into() }
     fn __reversed__(t, this: Gc<Dict>) -> Value { iterate(t, this, Part::Keys, End::Right).into() }
     fn __eq__(t, this: Gc<Dict>, other: Value, /) -> Result<Value> { compare(t, this, other, true) }
@@ -62,7 +65,9 @@ methods! { METHODS:
     fn items(t, this: Gc<Dict>) -> Gc<View> { View::new(t, &ITEMS, this, Part::Items) }
 
     /// Set the items of a mapping or an iterable of pairs, and then the keywords.
-    fn update(t, this: Value, other: Option<Value> = None, /, **keywords) -> Result<()> { fill(t, this, other, keywords) }
+    fn update(t, this: Value, other: Option<Value> = None, /, **keywords) -> Result<()> {
+        fill(t, this, other, keywords)
+    }
 
     /// Move a key to the end, or to the start if `last` is false. Raise KeyError if it is absent.
     fn move_to_end(t, this: Gc<Dict>, key: Value, last: bool = true) -> Result<()> {

@@ -1,7 +1,7 @@
 //! The storage of a deque: a ring of cells in a list, whose lock guards the whole deque.
 //!
-//! `version` is odd during a change. Stores release and loads acquire, so a reader without the lock who finds it even and
-//! the same before and after has seen no part of one.
+//! `version` is odd during a change. Stores release and loads acquire, so a reader without the lock who finds it even
+//! and the same before and after has seen no part of one.
 
 use crate::ops::native::prelude::*;
 

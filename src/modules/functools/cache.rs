@@ -25,7 +25,9 @@ class! {
 }
 
 methods! { METHODS:
-    fn __new__(t, class: Gc<Type>, user_function: Value, maxsize: Value, typed: bool, cache_info_type: Value) -> Result<Gc<Cache>> {
+    fn __new__(
+        t, class: Gc<Type>, user_function: Value, maxsize: Value, typed: bool, cache_info_type: Value
+    ) -> Result<Gc<Cache>> {
         if !ops::is_callable(t, user_function) {
             raise!(TypeError, "the first argument must be callable");
         } else if !maxsize.is_none() && !ops::has_special(t, maxsize, name!(t, "__index__")) {
@@ -33,7 +35,8 @@ methods! { METHODS:
         }
         let limit = Option::<i64>::require(t, maxsize)?.map(|limit| limit.max(0) as usize);
         let (results, (hits, misses)) = (Dict::new(t), Default::default());
-        t.new_as(class, Cache { function: user_function, results, limit, is_typed: typed, info_class: cache_info_type, hits, misses })
+        let (function, info_class) = (user_function, cache_info_type);
+        t.new_as(class, Cache { function, results, limit, is_typed: typed, info_class, hits, misses })
     }
 
     fn __call__(t, this: Gc<Cache>, /, ..arguments) -> Result<Value> { this.call(t, arguments) }

@@ -48,7 +48,10 @@ class! {
 }
 
 methods! { KEY_METHODS:
-    fn __call__(t, this: Gc<Key>, obj: Value) -> Value { t.new(Key { compare: this.compare, object: Field::new(Some(obj)) }).into() }
+    fn __call__(t, this: Gc<Key>, obj: Value) -> Value {
+        t.new(Key { compare: this.compare, object: Field::new(Some(obj)) }).into()
+    }
+
     get fn obj(t, this: Gc<Key>) -> Option<Value> { this.object.get() }
     set fn obj(t, this: Gc<Key>, object: Option<Value> = None) -> () { this.object.set(object) }
     get fn __text_signature__(t, this: Value) -> &'static str { "(obj)" }

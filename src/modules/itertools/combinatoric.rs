@@ -70,7 +70,8 @@ impl Gc<Arrangements> {
     }
 }
 
-/// Adds one to the last index that is below its `limit`, and sets each later one to what `follow` makes of the one before.
+/// Adds one to the last index that is below its `limit`, and sets each later one to what `follow` makes of the one
+/// before.
 #[inline(always)]
 fn carry(indices: &Indices, limit: impl Fn(usize) -> usize, follow: impl Fn(usize) -> usize) -> Option<()> {
     let place = (0..indices.len()).rfind(|&place| indices[place].get() + 1 < limit(place))?;
@@ -115,12 +116,14 @@ methods! { PRODUCT_METHODS:
             pools.push(ops::to_tuple(t, iterable).inspect(|pool| has_results &= !pool.is_empty())?.into());
         }
         let pools = repeated(t, &pools, times)?.into_tuple();
-        t.new_as(class, Arrangements::new(t, pools, pools.len(), has_results.then(|| std::iter::repeat_n(0, pools.len())))?)
+        let first = has_results.then(|| std::iter::repeat_n(0, pools.len()));
+        t.new_as(class, Arrangements::new(t, pools, pools.len(), first)?)
     }
 
     next fn __next__(t, this: Gc<Arrangements>) -> Result<Option<Value>> {
         let pool = |place: usize| this.pool.items()[place].cast::<Tuple>().map_or(&[][..], |pool| pool.items());
-        this.step(t, |indices| carry(indices, |place| pool(place).len(), |_| 0), |place, index| pool(place).get(index).copied())
+        let item = |place, index: usize| pool(place).get(index).copied();
+        this.step(t, |indices| carry(indices, |place| pool(place).len(), |_| 0), item)
     }
 }
 

@@ -79,7 +79,8 @@ methods! { TAKE_METHODS:
     }
 
     next fn __next__(t, this: Gc<While>) -> Result<Option<Value>> {
-        let Some(item) = (if this.has_failed.get() { None } else { ops::next(t, this.iterator)? }) else { return Ok(None) };
+        let item = if this.has_failed.get() { None } else { ops::next(t, this.iterator)? };
+        let Some(item) = item else { return Ok(None) };
         unless_stopped(this.still_holds(t, item).map(|holds| holds.then_some(item)))
     }
 }
@@ -110,7 +111,8 @@ methods! { FILTER_METHODS:
 
 methods! { ISLICE_METHODS:
     fn __new__(
-        t, class: Gc<Type>, iterable: Value, first: Value, second: Option<Value> = None, step: Value = Value::NONE, /, **keywords
+        t, class: Gc<Type>, iterable: Value, first: Value, second: Option<Value> = None,
+        step: Value = Value::NONE, /, **keywords
     ) -> Result<Gc<Islice>> {
         refuse_keywords(t, class, "islice", keywords)?;
         let (start, stop) = second.map_or((Value::NONE, first), |stop| (first, stop));

@@ -43,7 +43,8 @@ class! {
 methods! { COUNT_METHODS:
     fn __new__(t, class: Gc<Type>, start: Value = Value::small(0), step: Value = Value::small(1)) -> Result<Gc<Count>> {
         let conversions = [name!(t, "__index__"), name!(t, "__int__"), name!(t, "__float__")];
-        let is_number = |value: Value| value.kind() == Kind::Complex || conversions.iter().any(|&name| ops::has_special(t, value, name));
+        let converts = |value| conversions.iter().any(|&name| ops::has_special(t, value, name));
+        let is_number = |value: Value| value.kind() == Kind::Complex || converts(value);
         if !is_number(start) || !is_number(step) {
             raise!(TypeError, "a number is required");
         }
@@ -51,10 +52,13 @@ methods! { COUNT_METHODS:
         t.new_as(class, Count { next: Field::new(start), step })
     }
 
-    next fn __next__(t, this: Gc<Count>) -> Result<Option<Value>> { advance(t, this.raw(), &this.next, this.step).map(Some) }
+    next fn __next__(t, this: Gc<Count>) -> Result<Option<Value>> {
+        advance(t, this.raw(), &this.next, this.step).map(Some)
+    }
 
     fn __repr__(t, this: Gc<Count>) -> Result<String> {
-        let step = if this.step.as_i64() == Some(1) { String::new() } else { format!(", {}", ops::repr(t, this.step)?) };
+        let is_default = this.step.as_i64() == Some(1);
+        let step = if is_default { String::new() } else { format!(", {}", ops::repr(t, this.step)?) };
         Ok(format!("{}({}{step})", this.class().name(), ops::repr(t, this.next.get())?))
     }
 }
@@ -110,7 +114,9 @@ methods! { CHAIN_METHODS:
     }
 
     /// A chain of the iterables that one iterable gives, each taken when it is needed.
-    class fn from_iterable(t, class: Gc<Type>, iterable: Value, /) -> Result<Gc<Chain>> { Chain::new(t, class, iterable) }
+    class fn from_iterable(t, class: Gc<Type>, iterable: Value, /) -> Result<Gc<Chain>> {
+        Chain::new(t, class, iterable)
+    }
 
     next fn __next__(t, this: Gc<Chain>) -> Result<Option<Value>> {
         loop {

@@ -95,7 +95,8 @@ methods! { COMMON:
             return (this.class(), this.arguments).into_value(t);
         }
         let keywords = concatenated(t, &[this.class().into()], &given.values[given.positional().len()..])?;
-        let maker = ops::call_with(t, ops::import_from(t, "functools", "partial")?, Arguments { values: &keywords, ..given })?;
+        let partial = ops::import_from(t, "functools", "partial")?;
+        let maker = ops::call_with(t, partial, Arguments { values: &keywords, ..given })?;
         (maker, Tuple::new(t, given.positional())).into_value(t)
     }
 }
