@@ -230,6 +230,8 @@ macro_rules! instruction_table {
                 LoadAttrGetattr: LoadAttr => attr::load::fallback;
                 /// A `__getattribute__` written in Python
                 LoadAttrGetattribute: LoadAttr => attr::load::hook;
+                /// A field of a named tuple
+                LoadAttrTupleItem: LoadAttr => attr::load::tuple_item;
                 /// An attribute that Rust code computes
                 LoadAttrNative: LoadAttr => attr::load::native;
                 /// Any of the site's entries, then the thread's own

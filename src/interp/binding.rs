@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::bytecode::flags;
 
 /// Binds the arguments and pushes the callee's frame above the top one.
-#[inline]
+#[inline(always)]
 pub fn push_call<'t>(
     t: &'t Thread,
     function: Gc<Function>,
@@ -22,7 +22,7 @@ pub fn push_call<'t>(
         let mut given = receiver.iter().chain(arguments.values);
         locals.iter_mut().for_each(|local| *local = given.next().copied());
     } else {
-        bind(t, function, code, receiver, arguments, registers)?;
+        bind(t, function, code, receiver, (arguments.values, arguments.names), registers)?;
     }
     // SAFETY: there is room, the code is the function's and is linked, and its locals are set or unbound.
     let frame = unsafe { t.stack.push(function, code, registers, frame_flags) };
@@ -53,9 +53,10 @@ fn bind(
     function: Gc<Function>,
     code: Gc<Code>,
     receiver: Option<Value>,
-    arguments: Arguments,
+    (values, keyword_names): (&[Value], &[Value]),
     registers: Registers,
 ) -> Result<()> {
+    let arguments = Arguments { values, names: keyword_names };
     code.link(t);
     let unit = &*code.unit;
     let is_function = code.has(flags::OPTIMIZED);

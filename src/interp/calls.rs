@@ -1,7 +1,7 @@
 //! Calls and returns. A call to Python code pushes a frame and stays in the loop.
 
 use super::binding::{fill_defaults, push_call};
-use super::constructor;
+use super::constructor::{self, construct_natively};
 use super::prelude::*;
 use crate::bytecode::{FunctionParts, Out, Window};
 
@@ -29,9 +29,7 @@ fn call_in_place(c: &mut Cursor, dst: Out, window: Window, count: usize, has_rec
     }
     c.save();
     if let Some(builtin) = callable.exact::<Builtin>() {
-        return Some(
-            c.finish_call(dst, call_builtin(c.t, builtin, c.window(window, first, count))),
-        );
+        return Some(c.finish_call(dst, call_builtin(c.t, builtin, c.window(window, first, count))));
     } else if has_receiver {
         return None;
     }
@@ -41,11 +39,19 @@ fn call_in_place(c: &mut Cursor, dst: Out, window: Window, count: usize, has_rec
             constructor::Plan::Python { init, words } => {
                 (init, constructor::allocate(c.t, class, words), frame_flags::CONSTRUCTOR)
             }
-            constructor::Plan::Native(new) => {
+            constructor::Plan::Native { new, init } => {
                 c.window_set(window, RECEIVER, Some(callable));
-                return Some(c.finish_call(dst, call_native(c.t, new, c.window(window, RECEIVER, count + 1))));
+                return Some(
+                    c.finish_call(dst, construct_natively(c.t, new, init, c.window(window, RECEIVER, count + 1))),
+                );
             }
-            constructor::Plan::General => return None,
+            constructor::Plan::Bare { words } if count == 0 => {
+                return c.put(dst, constructor::allocate(c.t, class, words));
+            }
+            constructor::Plan::TypeOf if count == 1 => {
+                return c.put(dst, c.window_get(window, first).class(c.t).into());
+            }
+            _ => return None,
         },
         None => callable.exact::<Method>().and_then(|method| Some((method.function.exact()?, method.receiver, 0)))?,
     };
@@ -79,15 +85,11 @@ fn call_builtin(t: &Thread, builtin: Gc<Builtin>, arguments: &[Value]) -> Result
     ops::call_builtin(t, builtin, Arguments::new(arguments))
 }
 
-#[inline(never)]
-fn call_native(t: &Thread, function: NativeFn, arguments: &[Value]) -> Result<Value> {
-    function(t, Arguments::new(arguments))
-}
-
 /// The first of `arguments` is the frame's subject.
 #[inline(never)]
 fn enter_slowly(t: &Thread, function: Gc<Function>, arguments: &[Value], flags: u32) -> Result<()> {
-    push_call(t, function, None, Arguments::new(arguments), flags).map(|frame| frame.subject.set(arguments.first().copied()))
+    push_call(t, function, None, Arguments::new(arguments), flags)
+        .map(|frame| frame.subject.set(arguments.first().copied()))
 }
 
 pub fn call(c: Cursor, op: &op::Call) -> Result<Step> {

@@ -58,11 +58,12 @@ pub fn resume_fast(c: &mut Cursor, generator: Gc<Generator>, sent: Value) -> Opt
 }
 
 /// Enters a generator and pushes its frame. `None` if it has finished.
+#[inline(always)]
 fn enter<'t>(t: &'t Thread, generator: Gc<Generator>, sent: Option<Value>, flags: u32) -> Result<Option<Cursor<'t>>> {
-    let noun = generator.flavour.noun();
+    let noun = || generator.flavour.noun();
     let phase = match generator.enter(t) {
         Ok(phase) => phase,
-        Err(Phase::Running) => raise!(ValueError, "{noun} already executing"),
+        Err(Phase::Running) => raise!(ValueError, "{} already executing", noun()),
         Err(_) if generator.flavour == Flavour::Coroutine => {
             raise!(RuntimeError, "cannot reuse already awaited coroutine")
         }
@@ -71,7 +72,7 @@ fn enter<'t>(t: &'t Thread, generator: Gc<Generator>, sent: Option<Value>, flags
     let registers = t.stack.free_registers();
     let admission = match sent {
         Some(sent) if phase == Phase::Created && !sent.is_none() => {
-            Err(error!(TypeError, "can't send non-None value to a just-started {noun}"))
+            Err(error!(TypeError, "can't send non-None value to a just-started {}", noun()))
         }
         _ => t.room_for_frame(registers, generator.code.register_count()),
     };
@@ -110,7 +111,7 @@ pub fn resume(t: &Thread, generator: Gc<Generator>, input: Result<Value>) -> Res
         Err(_) => {}
     }
     c.save();
-    if let (Some(error), Some(handled)) = (thrown, c.frame().handling()) {
+    if let (Some(error), Some(handled)) = (thrown, thrown.and_then(|_| c.frame().handling())) {
         error.0.chain_to(handled);
     }
     // SAFETY: `enter` pushed an entry frame.
@@ -172,13 +173,13 @@ pub fn yield_value(mut c: Cursor, op: &op::Yield) -> Result<Step> {
     c.settle(flow)
 }
 
-/// Saves the generator of the top frame, whose `pc` is saved, and pops it.
-#[inline(never)]
-fn put_away(t: &Thread) {
+/// Saves the generator of the top frame, which is at `op`, and pops it.
+#[inline(always)]
+fn put_away(t: &Thread, op: &Op) {
     // SAFETY: there is a frame.
     let frame = unsafe { t.stack.top() };
     let generator = frame.generator().expect("only a generator's frame yields");
-    generator.save(frame.pc.get(), frame.registers, frame.live_count());
+    generator.save(op, frame.registers, op.live_registers());
     frame.existing_object().inspect(|object| object.detach());
     generator.state.leave(Phase::Suspended);
     // SAFETY: its object has let go of it.
@@ -186,19 +187,19 @@ fn put_away(t: &Thread) {
 }
 
 fn suspend_entry(c: Cursor, value: Value) -> Resumed {
-    put_away(c.t);
+    put_away(c.t, c.op());
     Resumed::Yielded(value)
 }
 
 /// Yields `value` through every `yield from` above, to a `for` loop or to Rust code.
 #[inline(always)]
 fn suspend(c: &mut Cursor, value: Value) -> Flow {
-    c.save();
     loop {
-        if c.frame().has(frame_flags::ENTRY) {
-            return Flow::Done(suspend_entry(*c, value));
+        let is_entry = c.frame().has(frame_flags::ENTRY);
+        put_away(c.t, c.op());
+        if is_entry {
+            return Flow::Done(Resumed::Yielded(value));
         }
-        put_away(c.t);
         // SAFETY: a frame that is no entry has a caller, whose `pc` is saved.
         *c = unsafe { Cursor::at_top(c.t) };
         if c.op().opcode() == Opcode::ForIter {

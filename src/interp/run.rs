@@ -12,10 +12,11 @@ pub fn call_function(
     t: &Thread,
     function: Gc<Function>,
     receiver: Option<Value>,
-    arguments: Arguments,
+    values: &[Value],
+    names: &[Value],
 ) -> Result<Value> {
     t.check_stack("")?;
-    super::binding::push_call(t, function, receiver, arguments, frame_flags::ENTRY)?;
+    super::binding::push_call(t, function, receiver, Arguments { values, names }, frame_flags::ENTRY)?;
     // SAFETY: just pushed.
     let (Resumed::Returned(value) | Resumed::Yielded(value)) = unsafe { run(t, None) }?;
     Ok(value)

@@ -129,6 +129,12 @@ impl<'t> Values<'t> {
         Values { t, array: Array::of(t, len, values.take(len).map(Value::bits)) }
     }
 
+    /// `make` reaches no safepoint.
+    #[inline]
+    pub fn from_fn(t: &'t Thread, len: usize, make: impl Fn(usize) -> Value) -> Values<'t> {
+        Values { t, array: Array::of(t, len, (0..len).map(|index| make(index).bits())) }
+    }
+
     /// `values` may reach safepoints.
     #[inline]
     pub fn collect(t: &'t Thread, values: impl IntoIterator<Item = Value>) -> Values<'t> {

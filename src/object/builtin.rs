@@ -41,11 +41,16 @@ impl<'a> Arguments<'a> {
     }
 
     /// Runs `body` with `first` put before the others.
-    #[inline]
+    #[inline(always)]
     pub fn prepend<R>(self, t: &Thread, first: Value, body: impl FnOnce(Arguments) -> R) -> R {
         let (mut few, mut many) = ([first; 8], Values::new(t));
         let values = if let Some(room) = few.get_mut(..=self.values.len()) {
-            room[1..].copy_from_slice(self.values);
+            // Word by word, since a wide copy of words that were just written stalls the processor.
+            // SAFETY: each is a valid place.
+            room[1..]
+                .iter_mut()
+                .zip(self.values)
+                .for_each(|(place, &value)| unsafe { std::ptr::write_volatile(place, value) });
             &*room
         } else {
             many.push(first);
@@ -56,7 +61,8 @@ impl<'a> Arguments<'a> {
     }
 }
 
-pub type NativeFn = fn(&Thread, Arguments) -> Result<Value>;
+/// Takes the two parts of `Arguments`, which travel in registers where the whole would be copied through memory.
+pub type NativeFn = fn(&Thread, &[Value], &[Value]) -> Result<Value>;
 /// The next item of an iterator, or `None` at its end.
 pub type NextFn = fn(&Thread, Value) -> Result<Option<Value>>;
 
@@ -111,9 +117,9 @@ pub(super) static ITER_SELF: Member = Member {
     name: "__iter__",
     doc: "",
     kind: MemberKind::Method,
-    call: |_, arguments| match *arguments.values {
+    call: |_, values, _| match *values {
         [this] => Ok(this),
-        _ => Err(error!(TypeError, "expected 0 arguments, got {}", arguments.values.len() - 1)),
+        _ => Err(error!(TypeError, "expected 0 arguments, got {}", values.len() - 1)),
     },
     step: None,
     parameters: &[],
@@ -135,6 +141,11 @@ pub fn docstring(t: &Thread, doc: &str) -> Value {
 }
 
 impl Member {
+    #[inline(always)]
+    pub fn invoke(&self, t: &Thread, arguments: Arguments) -> Result<Value> {
+        (self.call)(t, arguments.values, arguments.names)
+    }
+
     pub fn python_name(&self) -> &'static str {
         self.name.strip_prefix("r#").unwrap_or(self.name)
     }
@@ -151,7 +162,7 @@ impl Member {
     /// The value of a function or a constant.
     pub fn unbound(&'static self, t: &Thread, owner: Value) -> Result<Value> {
         match self.kind {
-            MemberKind::Constant => (self.call)(t, Arguments::default()),
+            MemberKind::Constant => self.invoke(t, Arguments::default()),
             _ => Ok(t.new(Builtin { member: self, receiver: None, owner }).into()),
         }
     }

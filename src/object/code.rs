@@ -33,6 +33,14 @@ impl Op {
         }
     }
 
+    /// For `Yield` and `Delegate`: their note's count, which linking copies to the spare end of their operands.
+    #[inline(always)]
+    pub fn live_registers(&self) -> usize {
+        assert!(matches!(self.opcode(), Opcode::Yield | Opcode::Delegate));
+        // SAFETY: `link` wrote them.
+        u16::from_ne_bytes(unsafe { [self.operands[13].assume_init(), self.operands[14].assume_init()] }).into()
+    }
+
     /// # Safety
     /// `T` is the instruction's struct of operands, or a prefix of it.
     #[inline(always)]
@@ -254,7 +262,11 @@ fn link(Body { instructions, notes, .. }: &Body, constants: &[Value]) -> Linked 
             _ => raw,
         });
         // SAFETY: an instruction is an opcode byte, then its operands.
-        unsafe { std::mem::transmute::<Instruction, Op>(linked) }
+        let mut op = unsafe { std::mem::transmute::<Instruction, Op>(linked) };
+        if matches!(linked.opcode(), Opcode::Yield | Opcode::Delegate) {
+            op.operands[13..].copy_from_slice(&notes[index].live_registers.to_ne_bytes().map(MaybeUninit::new));
+        }
+        op
     });
     Linked { ops: ops.collect(), sites, site_indices: site_indices.into(), needs_closing }
 }

@@ -164,7 +164,7 @@ impl Generator {
 
 impl Gc<Generator> {
     /// Becomes the generator's only runner. May be a safepoint.
-    #[inline]
+    #[inline(always)]
     pub fn enter(self, t: &Thread) -> std::result::Result<Phase, Phase> {
         t.mutator.claim(self.raw());
         if t.mutator.owns(self.raw()) { self.state.enter_alone() } else { self.state.enter() }

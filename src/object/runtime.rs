@@ -13,11 +13,14 @@ use crate::heap::{Heap, Marker};
 use crate::protocol::version::Versions;
 use crate::sync::{Arc, OnceLock};
 
+/// The slices are the parts of `Arguments`.
+type CallFunction = fn(&Thread, Gc<Function>, Option<Value>, &[Value], &[Value]) -> Result<Value>;
+
 /// How lower layers reach the ones above.
 pub struct Hooks {
     /// Runs a Python function, with `receiver` before the arguments if there is one. Code that is not `OPTIMIZED` takes
     /// its namespace as its only argument, or else runs in its globals.
-    pub call_function: fn(&Thread, Gc<Function>, Option<Value>, Arguments) -> Result<Value>,
+    pub call_function: CallFunction,
     /// Resumes a generator with a sent value or a thrown error, which goes to its delegate first if it has one.
     pub resume: fn(&Thread, Gc<Generator>, Result<Value>) -> Result<generator::Resumed>,
     pub hash: fn(&Thread, Value) -> Result<i64>,

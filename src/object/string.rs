@@ -175,6 +175,12 @@ impl Str {
         self.text().to_str()
     }
 
+    /// The hash of a name, which interning has computed.
+    #[inline(always)]
+    pub(super) fn known_hash(&self) -> i64 {
+        self.hash.get()
+    }
+
     #[inline(always)]
     pub fn hash(&self) -> i64 {
         #[inline(never)]

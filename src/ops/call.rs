@@ -8,15 +8,16 @@ pub fn call(t: &Thread, callable: Value, arguments: &[Value]) -> Result<Value> {
     call_with(t, callable, Arguments::new(arguments))
 }
 
-#[inline]
+#[inline(always)]
 pub fn call_with(t: &Thread, callable: Value, arguments: Arguments) -> Result<Value> {
     match callable.exact::<Function>() {
-        Some(function) => (t.hooks.call_function)(t, function, None, arguments),
-        None => call_other(t, callable, arguments),
+        Some(function) => (t.hooks.call_function)(t, function, None, arguments.values, arguments.names),
+        None => call_other(t, callable, arguments.values, arguments.names),
     }
 }
 
-fn call_other(t: &Thread, callable: Value, arguments: Arguments) -> Result<Value> {
+fn call_other(t: &Thread, callable: Value, values: &[Value], names: &[Value]) -> Result<Value> {
+    let arguments = Arguments { values, names };
     t.check_stack(" while calling a Python object")?;
     if let Some(builtin) = callable.exact::<Builtin>() {
         call_builtin(t, builtin, arguments)
@@ -32,11 +33,11 @@ fn call_other(t: &Thread, callable: Value, arguments: Arguments) -> Result<Value
 }
 
 /// `callable(first, *arguments)`
-#[inline]
+#[inline(always)]
 pub fn call_on(t: &Thread, callable: Value, first: Value, arguments: Arguments) -> Result<Value> {
     match callable.exact::<Function>() {
-        Some(function) => (t.hooks.call_function)(t, function, Some(first), arguments),
-        None => arguments.prepend(t, first, |arguments| call_other(t, callable, arguments)),
+        Some(function) => (t.hooks.call_function)(t, function, Some(first), arguments.values, arguments.names),
+        None => arguments.prepend(t, first, |arguments| call_other(t, callable, arguments.values, arguments.names)),
     }
 }
 
@@ -64,11 +65,11 @@ pub fn with_keywords<R>(
     body(Arguments { values: &values, names: &names })
 }
 
-#[inline]
+#[inline(always)]
 pub fn call_builtin(t: &Thread, builtin: Gc<Builtin>, arguments: Arguments) -> Result<Value> {
     let member = builtin.member;
     if let Some(receiver) = builtin.receiver {
-        return arguments.prepend(t, receiver, |arguments| (member.call)(t, arguments));
+        return call_bound_builtin(t, member, receiver, arguments.values, arguments.names);
     }
     let is_own_method = || {
         member.kind == MemberKind::Method
@@ -77,7 +78,18 @@ pub fn call_builtin(t: &Thread, builtin: Gc<Builtin>, arguments: Arguments) -> R
     if member.kind != MemberKind::Function && !is_own_method() {
         check_receiver(t, builtin, arguments.positional().first().copied())?;
     }
-    (member.call)(t, arguments)
+    member.invoke(t, arguments)
+}
+
+#[inline(never)]
+fn call_bound_builtin(
+    t: &Thread,
+    member: &Member,
+    receiver: Value,
+    values: &[Value],
+    names: &[Value],
+) -> Result<Value> {
+    Arguments { values, names }.prepend(t, receiver, |arguments| member.invoke(t, arguments))
 }
 
 /// Checks what an unbound native method is called on, or bound to.
@@ -171,11 +183,12 @@ pub fn is_unbound_method(attribute: Value) -> bool {
 }
 
 /// Calls an `attribute` that was found on the class of `object`, making no bound method if it can.
-#[inline]
+#[inline(always)]
 pub fn call_bound(t: &Thread, attribute: Value, object: Value, arguments: Arguments) -> Result<Value> {
     if is_unbound_method(attribute) {
         call_on(t, attribute, object, arguments)
     } else {
+        std::hint::cold_path();
         call_with(t, bind(t, attribute, Some(object), object.class(t))?, arguments)
     }
 }

@@ -17,6 +17,10 @@ pub fn simple_truth(value: Value) -> Option<bool> {
     }
     match value.exact_kind() {
         Kind::Function | Kind::Type | Kind::Int | Kind::Method => Some(true),
+        Kind::Instance => {
+            let class = Type::of(value.as_raw()?);
+            (class.truthy_version.get() as u64 == class.tag.version()).then_some(true)
+        }
         _ => super::simple_len(value).map(|len| len != 0),
     }
 }
@@ -31,7 +35,9 @@ fn truth_of_other(t: &Thread, value: Value) -> Result<bool> {
     if let Some(truth) = simple_truth(value) {
         return Ok(truth);
     }
-    match value.class(t).lookup(t, name!(t, "__bool__")) {
+    let class = value.class(t);
+    let Resolved { version, value: method, .. } = class.resolve(t, name!(t, "__bool__"));
+    match method {
         Some(Value::NONE) => raise!(TypeError, "'{}' cannot be interpreted as a boolean", value.type_name()),
         Some(method) => {
             let result = call_bound(t, method, value, Arguments::default())?;
@@ -39,7 +45,13 @@ fn truth_of_other(t: &Thread, value: Value) -> Result<bool> {
                 .as_bool()
                 .ok_or_else(|| error!(TypeError, "__bool__ should return bool, returned {}", result.type_name()))
         }
-        None => Ok(super::optional_len(t, value)?.is_none_or(|len| len != 0)),
+        None => {
+            let len = super::optional_len(t, value)?;
+            if len.is_none() && class.truthy_version.get() as u64 != version && class == value.class(t) {
+                class.truthy_version.set(version as usize);
+            }
+            Ok(len != Some(0))
+        }
     }
 }
 

@@ -63,7 +63,7 @@ pub fn bind_builtin(t: &Thread, attribute: Value, object: Option<Value>, class: 
         slot_of(t, member, object)?.get().or(default).ok_or_else(|| super::no_attribute(t, object, member.name))
     } else if let Some(accessor) = attribute.cast::<Accessor>() {
         check_applies(t, accessor.owner, accessor.getter.python_name(), object)?;
-        (accessor.getter.call)(t, Arguments::new(&[object]))
+        accessor.getter.invoke(t, Arguments::new(&[object]))
     } else if attribute.cast::<Super>().is_some_and(|unbound| unbound.object.get().is_none()) {
         let skipped =
             attribute.cast::<Super>().and_then(|unbound| unbound.skipped.get()).map_or(Value::NONE, Gc::value);
@@ -111,7 +111,7 @@ pub fn store_through_builtin(t: &Thread, attribute: Value, object: Value, value:
         if value.is_none() && setter.parameters.last().is_some_and(|parameter| parameter.default.is_none()) {
             raise!(TypeError, "cannot delete '{name}' attribute of '{}' objects", owner.display_name());
         }
-        (setter.call)(t, Arguments::new(arguments))?;
+        setter.invoke(t, Arguments::new(arguments))?;
     }
     Ok(())
 }

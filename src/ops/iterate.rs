@@ -112,6 +112,12 @@ pub fn collect(t: &Thread, iterable: Value) -> Result<Values<'_>> {
     } else if let Some(dict) = iterable.exact::<Dict>() {
         return Ok(dict.to_values(t, |key, _| key));
     }
+    if let Some(range) = iterable.exact::<Range>().filter(|range| range.stop.as_small().is_some())
+        && let [Some(start), Some(step), Some(len)] = [range.start, range.step, range.len].map(Value::as_small)
+    {
+        t.reserve(len as usize, size_of::<Value>())?;
+        return Ok(Values::from_fn(t, len as usize, |nth| Value::small(start + nth as i64 * step)));
+    }
     let snapshot = iterable.class(t).native.and_then(|def| def.snapshot);
     if let Some(snapshot) = snapshot {
         return snapshot(t, iterable);

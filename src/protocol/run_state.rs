@@ -24,7 +24,12 @@ impl Default for RunState {
 impl RunState {
     #[inline]
     pub fn phase(&self) -> Phase {
-        [Phase::Created, Phase::Suspended, Phase::Running, Phase::Finished][usize::from(self.0.load(Acquire) & 3)]
+        match self.0.load(Acquire) & 3 {
+            0 => Phase::Created,
+            1 => Phase::Suspended,
+            2 => Phase::Running,
+            _ => Phase::Finished,
+        }
     }
 
     /// Becomes the only runner and returns the phase it found, or fails with `Running` or `Finished`.

@@ -179,7 +179,7 @@ fn construct(t: &Thread, class: Gc<Type>, arguments: Arguments) -> Result<Value>
     let complex = match *arguments.values {
         [value] if arguments.names.is_empty() && value.exact_kind() == Kind::Complex => value,
         [value] if arguments.names.is_empty() => from_object(t, value).into_value(t)?,
-        _ => (BY_PARTS[0].call)(t, arguments)?,
+        _ => BY_PARTS[0].invoke(t, arguments)?,
     };
     if class == t.class_of::<Complex>() {
         return Ok(complex);

@@ -42,6 +42,18 @@ pub fn slot(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
 }
 
 #[inline(always)]
+fn item_at(object: Receiver, index: usize) -> Option<Value> {
+    object.value.cast::<Tuple>()?.items().get(index).copied()
+}
+
+#[inline(always)]
+pub fn tuple_item(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
+    let (object, site) = operands(c, op)?;
+    let index = object.index(&site.first, PlanKind::TupleItem)?;
+    c.put(op.dst, item_at(object, index)?)
+}
+
+#[inline(always)]
 fn hinted(object: Receiver, hint: usize, name: Name) -> Option<Value> {
     Table::value_of(object.dict()?.table().hinted(hint, name)?)
 }
@@ -57,19 +69,30 @@ pub fn with_hint(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
 pub fn with_dict_offset(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
     let (object, site) = operands(c, op)?;
     object.index(&site.first, PlanKind::WithDictOffset)?;
-    c.put(op.dst, object.dict()?.table().get_interned(site.name)?)
+    c.put(op.dst, Table::value_of(object.dict()?.table().find_interned(site.name)?)?)
+}
+
+#[inline(always)]
+fn class_plan_stands(class: Gc<Type>, plan: Plan, kind: PlanKind) -> bool {
+    plan.guard == Plan::guard(class.tag.version(), kind, 0) && class.class().tag.version() == plan.payload[2]
+}
+
+#[inline(always)]
+fn class_value(class: Gc<Type>, plan: Plan) -> Option<Value> {
+    if class_plan_stands(class, plan, PlanKind::ClassValue) {
+        guard::plain_value(class, plan.version(), plan.payload[0])
+    } else if class_plan_stands(class, plan, PlanKind::ClassInert) {
+        guard::held_if_unchanged(plan.payload[0], plan.payload[1])
+    } else {
+        None
+    }
 }
 
 #[inline(always)]
 fn of_class(class: Gc<Type>, plan: Plan) -> Option<Found> {
-    let [word, class_version, metaclass_version] = plan.payload;
-    if !Key::class_itself(class).fits(plan.guard) || class.class().tag.version() != metaclass_version {
-        return None;
-    }
-    match plan.kind() {
-        PlanKind::ClassValue => guard::plain_value(class, plan.version(), word).map(Found::Value),
-        PlanKind::ClassInert => guard::held_if_unchanged(word, class_version).map(Found::Value),
-        _ => unwrapped(held(word), class),
+    match class_plan_stands(class, plan, PlanKind::ClassWrapped) {
+        true => unwrapped(held(plan.payload[0]), class),
+        false => class_value(class, plan).map(Found::Value),
     }
 }
 
@@ -80,8 +103,8 @@ pub fn class_attribute(object: Value, site: &Site) -> Option<Found> {
 
 #[inline(always)]
 pub fn class(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
-    let Found::Value(value) = class_attribute(c.get(op.object), c.site(op.site))? else { return None };
-    c.put(op.dst, value)
+    let (class, plan) = (c.get(op.object).cast()?, Plan::read(&c.site(op.site).first)?);
+    c.put(op.dst, class_value(class, plan)?)
 }
 
 #[inline(always)]
@@ -144,7 +167,7 @@ pub fn hook(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
 #[inline(never)]
 fn read_native(t: &Thread, object: Receiver, descriptor: Value, name: Name) -> Result<Value> {
     let result = match descriptor.exact::<Accessor>() {
-        Some(accessor) => (accessor.getter.call)(t, Arguments::new(&[object.value])),
+        Some(accessor) => accessor.getter.invoke(t, Arguments::new(&[object.value])),
         None => ops::bind(t, descriptor, Some(object.value), object.class),
     };
     result
@@ -208,6 +231,7 @@ pub fn execute(c: &mut Cursor, plan: Plan, object: Receiver, name: Name) -> Opti
         PlanKind::Module => module_entry(c.t, object.value, plan.guard).map(Found::Value),
         PlanKind::InstanceValue => inline_value(object, index).map(Found::Value),
         PlanKind::Slot => object.slot(index)?.get().map(Found::Value),
+        PlanKind::TupleItem => item_at(object, index).map(Found::Value),
         PlanKind::WithHint => hinted(object, index, name).map(Found::Value),
         PlanKind::WithDictOffset => object.value.peek_own_attr(object.class, name)?.map(Found::Value),
         PlanKind::Nondescriptor => guard::plain_value(object.class, plan.version(), word).map(Found::Value),

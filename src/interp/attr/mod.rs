@@ -41,6 +41,7 @@ fn opcode_for(generic: Opcode, kind: PlanKind) -> Opcode {
         (Opcode::LoadAttr, Descriptor) => Opcode::LoadAttrDescriptor,
         (Opcode::LoadAttr, Fallback) => Opcode::LoadAttrGetattr,
         (Opcode::LoadAttr, Hook) => Opcode::LoadAttrGetattribute,
+        (Opcode::LoadAttr, TupleItem) => Opcode::LoadAttrTupleItem,
         (Opcode::LoadAttr, Native) => Opcode::LoadAttrNative,
         (Opcode::LoadMethod, Method) => Opcode::LoadMethodDirect,
         (Opcode::LoadMethod, Wrapped) => Opcode::LoadMethodWrapped,

@@ -80,14 +80,16 @@ plan_kinds! {
     Hook = 13,
     /// Index: shadowing. Payload: a native descriptor that is no method.
     Native = 14,
-    /// For a global: see `globals`.
-    Builtin = 15,
+    /// A field of a named tuple. Index: the item.
+    TupleItem = 15,
     /// As `Nondescriptor`. For each kind of class attribute, the last payload word is the metaclass's version.
     ClassValue = 16,
     /// As `Inert`; the value may be a function.
     ClassInert = 17,
     /// As `Wrapped`.
     ClassWrapped = 18,
+    /// For a global: see `globals`.
+    Builtin = 19,
     /// The second form of guard.
     Module = 32,
 }
@@ -114,6 +116,7 @@ impl Plan {
         self.guard as usize % INDEX_LIMIT
     }
 
+    #[inline(always)]
     pub fn version(self) -> u64 {
         self.guard & VERSION
     }

@@ -96,7 +96,10 @@ fn of_instance(t: &Thread, object: Receiver, name: Name, hint_failed: bool) -> O
             holding(PlanKind::Property, 0, attribute)
         }
         Kind::Accessor if !class.inherits(attribute.cast::<Accessor>()?.owner) => None,
-        _ if is_settled => holding(PlanKind::Native, shadowing, attribute),
+        _ if is_settled => match attribute_class.native.and_then(|def| def.item_index?(attribute)) {
+            Some(item) if class.has_layout::<Tuple>() => Some((PlanKind::TupleItem, item, [0; 3])),
+            _ => holding(PlanKind::Native, shadowing, attribute),
+        },
         _ => {
             let get = attribute_class.lookup(t, name!(t, "__get__"));
             let (kind, get) =

@@ -24,14 +24,18 @@ pub fn in_site(site: &Site, key: Key) -> Option<Plan> {
 
 #[inline(always)]
 pub fn in_thread(t: &Thread, site: &Site, key: Key, access: u64) -> Option<Plan> {
-    let own = t.lookups.plan(key.bits(), site.name.bits() ^ access).get();
-    (own.key == site.name.bits() ^ access && key.fits(own.guard))
-        .then_some(Plan { guard: own.guard, payload: own.payload })
+    let name = site.name.bits() ^ access;
+    let check = |own: OwnPlan| {
+        (own.key == name && key.fits(own.guard)).then_some(Plan { guard: own.guard, payload: own.payload })
+    };
+    let [newer, older] = t.lookups.plans(key.bits(), name);
+    if let Some(plan) = check(newer.get()) { Some(plan) } else { check(older.get()) }
 }
 
 pub fn remember(t: &Thread, site: &Site, access: u64, Plan { guard, payload }: Plan) {
     let key = site.name.bits() ^ access;
-    t.lookups.plan(Key::of(Plan { guard, payload }).bits(), key).set(OwnPlan { key, guard, payload });
+    let [newer, older] = t.lookups.plans(Key::of(Plan { guard, payload }).bits(), key);
+    older.set(newer.replace(OwnPlan { key, guard, payload }));
 }
 
 /// For a fast path. A site with room left must miss, so that it learns the type.
@@ -43,10 +47,14 @@ pub fn find_plan(t: &Thread, site: &Site, key: Key, access: u64) -> Option<Plan>
 /// As `find_plan`, for a plan of one word.
 #[inline(always)]
 pub fn find_guard(t: &Thread, site: &Site, key: Key, access: u64) -> Option<u64> {
-    if site.is_megamorphic() {
-        in_thread(t, site, key, access).map(|plan| plan.guard)
+    // The first entry still serves the type that it has, which is often the commonest.
+    let first = site.first.guard();
+    if key.fits(first) {
+        Some(first)
+    } else if site.is_megamorphic() {
+        Some(in_thread(t, site, key, access)?.guard)
     } else {
-        entry_for(site, key).map(Entry::guard)
+        site.others().iter().map(Entry::guard).find(|&guard| key.fits(guard))
     }
 }
 

@@ -73,8 +73,8 @@ fn store_in_dict(t: &Thread, object: Receiver, name: Name, value: Value) -> Opti
 pub fn with_dict_offset(c: &mut Cursor, op: &op::StoreAttr) -> Option<Flow> {
     let (object, site) = operands(c, op)?;
     object.index(&site.first, PlanKind::WithDictOffset)?;
-    c.save();
-    store_in_dict(c.t, object, site.name, c.get(op.src)).map(|()| Flow::Next)
+    // A new key, or a new dict, is left to the handler.
+    object.dict()?.try_overwrite(c.t, c.get(op.src), |table| table.find_interned(site.name)).map(|()| Flow::Next)
 }
 
 #[inline(always)]

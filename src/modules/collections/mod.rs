@@ -55,7 +55,8 @@ traced! {
 }
 
 class! {
-    pub static TUPLE_GETTER = "collections._tuplegetter" for TupleGetter, members [GETTER_METHODS];
+    pub static TUPLE_GETTER = "collections._tuplegetter" for TupleGetter, members [GETTER_METHODS],
+        item_index |getter| Some(getter.cast::<TupleGetter>()?.index);
     /// A dict that calls `default_factory` for the value of a missing key. Other arguments are those of `dict`.
     static DEFAULT_DICT = "collections.defaultdict", bases [classes::DICT], slots ["default_factory"],
         members [DEFAULT_DICT_METHODS, GENERIC], flags [BASE, MAPPING];

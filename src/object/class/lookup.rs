@@ -8,7 +8,7 @@ use crate::protocol::version::{VERSION_STEP, read_consistently, version_of};
 use crate::protocol::word::Word;
 
 const LOOKUP_SLOTS: usize = 1024;
-const PLAN_SLOTS: usize = 512;
+const PLAN_SLOTS: usize = 1024;
 
 /// What the MRO held for a name while `version` stood.
 #[derive(Clone, Copy)]
@@ -70,8 +70,8 @@ impl LookupCache {
     }
 
     #[inline(always)]
-    pub fn plan(&self, version: u64, key: u64) -> &Cell<OwnPlan> {
-        &self.plans[spread(version, key) % PLAN_SLOTS]
+    pub fn plans(&self, version: u64, key: u64) -> &[Cell<OwnPlan>; 2] {
+        &self.plans.as_chunks().0[spread(version, key) % (PLAN_SLOTS / 2)]
     }
 
     #[inline(always)]

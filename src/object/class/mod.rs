@@ -30,6 +30,8 @@ pub struct Type {
     pub next: Option<NextFn>,
     /// What a call to the class does, for as long as its version stands.
     pub constructor: Entry,
+    /// A version under which it had neither `__bool__` nor `__len__`.
+    pub truthy_version: Scalar<usize>,
     pub store_policy: StorePolicy,
     /// The keys that split instances share. It only grows, so a key's position is its index for good.
     pub(super) keys: Field<Gc<Table>>,
@@ -107,6 +109,7 @@ impl Type {
             native: None,
             next: None,
             constructor: Entry::default(),
+            truthy_version: usize::MAX.into(),
             store_policy: StorePolicy::default(),
             keys: Field::new(empty_table),
             expected_keys: Scalar::default(),

@@ -20,13 +20,14 @@ macro_rules! class {
         $(#[doc = $doc:literal])*
         $vis:vis static $def:ident = $name:literal $(for $body:ty)? $(, like $shared:ty)?
         $(, bases [$($base:expr),+])? $(, slots [$($slot:literal),+])? $(, members [$($members:expr),+])?
-        $(, flags [$($flag:ident),+])? $(, snapshot $snapshot:path)?;
+        $(, flags [$($flag:ident),+])? $(, snapshot $snapshot:path)? $(, item_index $item_index:expr)?;
     )+) => {$(
         $(#[doc = $doc])*
         $vis static $def: $crate::object::ClassDef = $crate::object::ClassDef::new($name)
             .doc(concat!($($doc, "\n"),*))
             $(.body_of::<$body>())? $(.body_of::<$shared>())? $(.bases(&[$(&$base),+]))? $(.slots(&[$($slot),+]))?
-            $(.members(&[$($members),+]))? $($(.flag($crate::object::ClassFlags::$flag))+)? $(.snapshot($snapshot))?;
+            $(.members(&[$($members),+]))? $($(.flag($crate::object::ClassFlags::$flag))+)? $(.snapshot($snapshot))?
+            $(.item_index($item_index))?;
 
         $(impl $crate::object::Object for $body {
             const KIND: $crate::object::Kind = $crate::object::Kind::Native;
@@ -72,6 +73,8 @@ pub struct ClassDef {
     pub doc: &'static str,
     /// For a view or a container: all its items at one instant, which is what `list()` of it gives.
     pub snapshot: Option<SnapshotFn>,
+    /// For a descriptor that reads one item of a tuple: which.
+    pub item_index: Option<fn(Value) -> Option<usize>>,
     body: Option<Body>,
     dict_word: usize,
     bases: &'static [&'static ClassDef],
@@ -96,6 +99,7 @@ impl ClassDef {
             name,
             doc: "",
             snapshot: None,
+            item_index: None,
             body: None,
             dict_word: 0,
             bases: &[],
@@ -121,6 +125,10 @@ impl ClassDef {
 
     pub const fn snapshot(self, snapshot: SnapshotFn) -> ClassDef {
         ClassDef { snapshot: Some(snapshot), ..self }
+    }
+
+    pub const fn item_index(self, item_index: fn(Value) -> Option<usize>) -> ClassDef {
+        ClassDef { item_index: Some(item_index), ..self }
     }
 
     pub const fn flag(self, flag: u32) -> ClassDef {

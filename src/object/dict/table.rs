@@ -125,11 +125,11 @@ impl Table {
         self.view().written().get(position).filter(|entry| entry.key.load() == name.bits())
     }
 
-    /// The value under `name` itself. An equal key that is another object is not found.
+    /// The entry of `name` itself. An equal key that is another object is not found.
     #[inline(always)]
-    pub fn get_interned(&self, name: Name) -> Option<Value> {
-        let mut candidates = self.view().candidates(Value::small(name.hash()).bits());
-        value_in(&candidates.find(|(_, entry)| entry.key.load() == name.bits())?.1.value)
+    pub fn find_interned<'a>(&self, name: Name) -> Option<&'a Entry> {
+        let mut candidates = self.view().candidates(Value::small(name.known_hash()).bits());
+        candidates.find(|(_, entry)| entry.key.load() == name.bits()).map(|(_, entry)| entry)
     }
 
     /// # Safety

@@ -92,9 +92,13 @@ macro_rules! member {
         #[inline(always)]
         fn body($t: &$crate::object::Thread $(, $name: $kind)*) -> $result $body
 
-        fn wrapper($t: &$crate::object::Thread, arguments: $crate::object::Arguments) -> $crate::object::Result<$crate::object::Value> {
+        fn wrapper(
+            $t: &$crate::object::Thread,
+            values: &[$crate::object::Value],
+            names: &[$crate::object::Value],
+        ) -> $crate::object::Result<$crate::object::Value> {
             let mut room = [None; PARAMETERS.len()];
-            let mut _bound = SIGNATURE.bind(arguments, &mut room)?;
+            let mut _bound = SIGNATURE.bind($crate::object::Arguments { values, names }, &mut room)?;
             let result = body($t $(, $crate::ops::native::member!(@argument $t _bound $mode $($default)?))*);
             $crate::ops::native::IntoValue::into_value(result, $t)
         }

@@ -88,7 +88,7 @@ impl Signature {
         let values = if is_plain && count >= self.min_positional && (self.takes_rest || count <= self.max_positional) {
             &arguments.as_bound()[..count.min(self.max_positional)]
         } else {
-            self.bind_in_full(arguments, room)?;
+            self.bind_in_full(arguments.values, arguments.names, room)?;
             room
         };
         Ok(Bound { signature: self, arguments, values, next: 0 })
@@ -104,7 +104,8 @@ impl Signature {
     }
 
     #[inline(never)]
-    fn bind_in_full(&self, arguments: Arguments, room: &mut [Option<Value>]) -> Result<()> {
+    fn bind_in_full(&self, values: &[Value], names: &[Value], room: &mut [Option<Value>]) -> Result<()> {
+        let arguments = Arguments { values, names };
         let (name, given) = (self.shown_name(arguments), arguments.as_bound());
         if given.len() > self.max_positional && !self.takes_rest {
             return Err(self.wrong_count(arguments));
