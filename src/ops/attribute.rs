@@ -17,10 +17,8 @@ impl Access {
     #[inline]
     pub fn of(t: &Thread, class: Gc<Type>, hook: Name) -> Access {
         let Some(method) = class.lookup(t, hook) else { return Access::Object };
-        let builtin = method
-            .exact::<Builtin>()
-            .filter(|builtin| builtin.receiver.is_none() && hook.text() == builtin.member.name);
-        match builtin.and_then(|builtin| builtin.owner.cast::<Type>()) {
+        let owner = method.exact::<Builtin>().and_then(|builtin| builtin.owner.cast::<Type>());
+        match owner.filter(|owner| owner.lookup(t, hook) == Some(method)) {
             Some(owner) if owner == t.class_of::<Instance>() => Access::Object,
             Some(owner) if owner == t.class_of::<Type>() && class.has_layout::<Type>() => Access::Class,
             Some(owner) if owner == t.class_of::<Module>() && class.has_layout::<Module>() => Access::Module,

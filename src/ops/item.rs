@@ -96,6 +96,8 @@ pub fn get_item(t: &Thread, container: Value, key: Value) -> Result<Value> {
         return get_dict_item(t, dict, key);
     } else if let Some(item) = simple_item(t, container, key) {
         return Ok(item);
+    } else if let Some(slice) = key.exact::<Slice>().filter(|slice| slice.step.is_none() && slices_by_kind(container)) {
+        return get_slice(t, container, slice.start, slice.stop);
     } else if let Some(item) = call_special(t, container, name!(t, "__getitem__"), &[key])? {
         return Ok(item);
     }
@@ -268,9 +270,13 @@ pub fn slice_index(t: &Thread, bound: Value) -> Result<Option<i64>> {
     }
 }
 
+fn slices_by_kind(container: Value) -> bool {
+    matches!(container.exact_kind(), Kind::Str | Kind::List | Kind::Tuple)
+}
+
 /// `container[start:stop]`
 pub fn get_slice(t: &Thread, container: Value, start: Value, stop: Value) -> Result<Value> {
-    if !matches!(container.exact_kind(), Kind::Str | Kind::List | Kind::Tuple) {
+    if !slices_by_kind(container) {
         return get_item(t, container, t.new(Slice { start, stop, step: Value::NONE }).into());
     }
     let bounds = SliceBounds::new(t, start, stop, Value::NONE)?;
