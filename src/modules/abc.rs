@@ -56,7 +56,7 @@ functions! { FUNCTIONS:
     fn _abc_subclasscheck(t, class: Value, subclass: Value, /) -> Result<bool> { check_subclass(t, class, subclass) }
 
     /// The registry, the two caches and the token of the second, for debugging.
-    fn _get_dump(t, class: Value, /) -> Result<(Gc<Set>, Gc<Set>, Gc<Set>, i64)> {
+    fn _get_dump(t, class: Value, /) -> Result<impl IntoValue> {
         let data = AbcData::of(t, class)?;
         let rejected = data.rejected.get();
         Ok((data.registry.get().to_set(t)?, data.accepted.get().to_set(t)?, rejected.to_set(t)?, rejected.token))

@@ -59,7 +59,7 @@ functions! { FUNCTIONS:
     /// Have the whole heap collected, and the finalizers run, as soon as this call has returned.
     fn request_collection(t) -> Result<()> {
         // A file with unwritten bytes is kept alive.
-        super::io::settle(t).map(|()| _ = t.mutator.status.request(requests::FULL_COLLECTION))
+        super::io::settle(t).map(|()| t.mutator.status.request(requests::FULL_COLLECTION))
     }
 
     /// Return the counts of minor collections, of full ones, and of the finalizers and callbacks that they found due.

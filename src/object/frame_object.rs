@@ -152,14 +152,14 @@ impl Gc<FrameObject> {
         }
         drop(locked);
         t.mutator.stop_the_world(None, |stopped| {
-            let running = Thread::all(stopped).find_map(|thread| {
+            let running = Thread::all(stopped).find(|thread| {
                 // A generator's object that was made while it ran has not been attached yet.
                 let runs_it = |frame: &Frame| {
                     frame.has(frame_flags::GENERATOR) && frame.subject.get() == self.generator().map(Gc::value)
                 };
                 let depth = thread.stack.frames().iter().position(runs_it);
                 depth.inspect(|&depth| self.attach(thread, depth));
-                (self.thread.get() == address(thread)).then_some(thread)
+                self.thread.get() == address(thread)
             });
             self.view(t, running, visit)
         })

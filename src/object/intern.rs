@@ -9,7 +9,7 @@ use super::instance::flags;
 use super::*;
 use crate::heap::{Marker, Raw};
 use crate::protocol::word::Word;
-use crate::sync::{Acquire, AtomicPtr, Mutex, Release};
+use crate::sync::{Acquire, Arc, AtomicPtr, Mutex, Release};
 use crate::text::Text;
 
 const MIN_SLOTS: usize = 2048;
@@ -84,9 +84,9 @@ impl Thread {
 struct Slots(Box<[Word]>);
 
 impl Slots {
-    fn holding(names: Vec<Name>) -> Box<Slots> {
+    fn holding(names: Vec<Name>) -> Arc<Slots> {
         let count = (names.len() * 4).next_power_of_two().max(MIN_SLOTS);
-        let slots = Box::new(Slots((0..count).map(|_| Word::new(0)).collect()));
+        let slots = Arc::new(Slots((0..count).map(|_| Word::new(0)).collect()));
         names.into_iter().for_each(|name| slots.insert(name));
         slots
     }
@@ -117,7 +117,7 @@ pub struct Interner {
 #[derive(Default)]
 struct Writer {
     /// The last is current. The others may have readers until the next collection.
-    tables: Vec<Box<Slots>>,
+    tables: Vec<Arc<Slots>>,
     count: usize,
     /// Only a full collection forgets names, so a minor one keeps these.
     young: Vec<Raw>,
@@ -164,7 +164,7 @@ impl Interner {
     fn publish(&self, writer: &mut Writer, names: Vec<Name>) {
         writer.count = names.len();
         let table = writer.tables.push_mut(Slots::holding(names));
-        self.current.store(&raw mut **table, Release);
+        self.current.store(Arc::as_ptr(table).cast_mut(), Release);
     }
 
     pub(super) fn trace_young(&self, marker: &mut Marker, is_full: bool) {

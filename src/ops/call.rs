@@ -152,7 +152,7 @@ pub fn construct(t: &Thread, class: Gc<Type>, arguments: Arguments) -> Result<Va
     let object = call_on(t, bind(t, new, None, class)?, class.into(), arguments)?;
     if object.is_a(t, class)
         && let Some(init) = object.class(t).lookup(t, name!(t, "__init__"))
-        && !(is_native_of(t, init, Kind::Instance) && !is_native_of(t, new, Kind::Instance))
+        && (!is_native_of(t, init, Kind::Instance) || is_native_of(t, new, Kind::Instance))
     {
         check_init_result(call_bound(t, init, object, arguments)?)?;
     }

@@ -52,8 +52,10 @@ fn reduce(t: &Thread, object: Value, protocol: i32) -> Result<Value> {
     (maker, arguments, state, elements, items).into_value(t)
 }
 
+type NewArguments = (Gc<Tuple>, Option<Gc<Dict>>);
+
 /// What the object wants passed to `__new__`.
-fn new_arguments(t: &Thread, object: Value) -> Result<Option<(Gc<Tuple>, Option<Gc<Dict>>)>> {
+fn new_arguments(t: &Thread, object: Value) -> Result<Option<NewArguments>> {
     fn expect<T: Object>(value: Value, demand: &str) -> Result<Gc<T>> {
         value.cast().ok_or_else(|| error!(TypeError, "{demand}, not '{}'", value.type_name()))
     }

@@ -8,7 +8,7 @@ const DETAILS: [&str; 7] = ["filename", "lineno", "offset", "text", "end_lineno"
 
 fn set_details(t: &Thread, this: Gc<Exception>, details: &[Value]) -> Result<()> {
     match details.len() {
-        given @ ..4 => raise!(TypeError, "function takes at least 4 arguments ({given} given)"),
+        given @ ..=3 => raise!(TypeError, "function takes at least 4 arguments ({given} given)"),
         5 => raise!(TypeError, "end_offset must be provided when end_lineno is provided"),
         given @ 8.. => raise!(TypeError, "function takes at most 7 arguments ({given} given)"),
         _ => {}

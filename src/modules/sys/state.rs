@@ -15,7 +15,7 @@ functions! { pub FUNCTIONS:
     fn exception(t) -> Option<Gc<Exception>> { t.stack.handled_exception() }
 
     /// The class, the value and the traceback of the exception being handled, or three Nones.
-    fn exc_info(t) -> (Option<Gc<Type>>, Option<Gc<Exception>>, Option<Gc<Traceback>>) {
+    fn exc_info(t) -> impl IntoValue {
         let handled = t.stack.handled_exception();
         (handled.map(|it| it.class()), handled, handled.and_then(|it| it.traceback.get()))
     }

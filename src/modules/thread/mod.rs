@@ -60,7 +60,7 @@ fn start_joinable(t: &Thread, function: Value, handle: Value, is_daemon: bool) -
 fn replace_stack_size(t: &Thread, size: i64) -> Result<usize> {
     const LEAST: i64 = 32 << 10;
     match size {
-        ..0 => raise!(ValueError, "size must be 0 or a positive value"),
+        ..=-1 => raise!(ValueError, "size must be 0 or a positive value"),
         1..LEAST => raise!(ValueError, "size not valid: {size} bytes"),
         _ => {}
     }

@@ -47,7 +47,7 @@ fn spread(version: u64, key: u64) -> usize {
 }
 
 impl LookupCache {
-    pub fn new() -> LookupCache {
+    pub(in crate::object) fn new() -> LookupCache {
         // SAFETY: both are plain numbers, and a key of 0 matches nothing.
         unsafe {
             LookupCache {

@@ -183,13 +183,10 @@ impl Dict {
     #[inline]
     pub fn next_item(&self, position: usize) -> Option<(usize, Value, Value)> {
         self.read_split(|split| split.scan(position..split.positions()))
-            .map_or_else(
-                || {
-                    let view = self.table().view();
-                    view.written().iter().enumerate().skip(position.max(view.counts.first())).find_map(positioned)
-                },
-                |found| found,
-            )
+            .unwrap_or_else(|| {
+                let view = self.table().view();
+                view.written().iter().enumerate().skip(position.max(view.counts.first())).find_map(positioned)
+            })
             .map(|(at, key, value)| (at + 1, key, value))
     }
 

@@ -18,6 +18,8 @@ pub(crate) mod prelude {
     pub(crate) use crate::text::{Text, TextBuf};
 }
 
+type Initializer = fn(&Thread, Gc<Module>) -> Result<()>;
+
 /// A module written in Rust.
 pub struct ModuleDef {
     pub name: &'static str,
@@ -27,7 +29,7 @@ pub struct ModuleDef {
     /// Each is bound to its bare name.
     pub classes: &'static [&'static ClassDef],
     /// Adds whatever else the module has.
-    pub init: Option<fn(&Thread, Gc<Module>) -> Result<()>>,
+    pub init: Option<Initializer>,
 }
 
 impl ModuleDef {
