@@ -11,7 +11,10 @@ use crate::ops::native::prelude::*;
 use crate::text::quote;
 
 class! {
-    /// A mutable sequence of bytes: empty, so many zeros, the encoding of a string, or a copy of a buffer or iterable.
+    /// bytearray(source=b'') -> bytearray
+    /// bytearray(string, encoding, errors='strict') -> bytearray
+    ///
+    /// A mutable sequence of bytes: so many zeros, a copy of a buffer or iterable, or a string encoded.
     pub static BYTEARRAY = "bytearray" for ByteArray, members [METHODS, BINARY, SHARED], flags [BASE, MATCHES_SELF];
 }
 
@@ -80,8 +83,8 @@ methods! { METHODS:
         errors: Given<&str> = Given(None)
     ) -> Result<()> {
         this.bytes(t).resize(0)?;
-        let contents = bytes::from_source::<Gc<ByteArray>>(t, source, encoding.0, errors.0)?.contents(t);
-        this.bytes(t).extend(contents)
+        let contents = bytes::from_source(t, source, encoding.0, errors.0, "bytearray")?;
+        this.bytes(t).share(contents)
     }
 
     fn __repr__(t, this: Gc<ByteArray>) -> String { repr(t, this) }
@@ -228,7 +231,7 @@ fn assign_slice(t: &Thread, this: Gc<ByteArray>, bounds: ops::SliceBounds, sourc
     }
     let new = match BytesLike::of(t, source) {
         Ok(Some(new)) => new.as_slice(),
-        _ => bytes::from_source::<Gc<ByteArray>>(t, Some(source), None, None)?.contents(t),
+        _ => bytes::from_source(t, Some(source), None, None, "bytearray")?.as_slice(),
     };
     if new.is_empty() {
         return delete_slice(t, this, bounds);

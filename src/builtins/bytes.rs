@@ -138,7 +138,12 @@ pub(super) use binary_methods;
 shared_methods!(pub SHARED for Gc<Bytes>, sought Needle);
 binary_methods!(pub BINARY for Gc<Bytes>);
 
+const DOC: &str = "bytes(source=b'') -> bytes\nbytes(string, encoding, errors='strict') -> bytes\n\n\
+                   An immutable sequence of bytes: so many zeros, a copy of a buffer or iterable, or a string encoded.";
+
 methods! { pub BYTES:
+    const fn __doc__(t) -> &'static str { DOC }
+
     fn __new__(
         t, class: Gc<Type>, source: Option<Value> = None, encoding: Given<&str> = Given(None),
         errors: Given<&str> = Given(None)
@@ -175,21 +180,22 @@ pub fn buffer_contents<'a>(t: &Thread, value: Value) -> Result<Option<&'a [u8]>>
 fn construct(t: &Thread, source: Option<Value>, encoding: Option<&str>, errors: Option<&str>) -> Result<Gc<Bytes>> {
     match source.filter(|_| encoding.or(errors).is_none()).map(|source| by_special_method(t, source)).transpose()? {
         Some(Some(bytes)) => Ok(bytes),
-        _ => from_source(t, source, encoding, errors),
+        _ => from_source(t, source, encoding, errors, "bytes"),
     }
 }
 
-/// What the arguments of `bytes()` or `bytearray()` stand for.
-pub fn from_source<S: Stringy>(
+/// What the arguments of `bytes()` or `bytearray()` stand for. `class` says which.
+pub fn from_source(
     t: &Thread,
     source: Option<Value>,
     encoding: Option<&str>,
     errors: Option<&str>,
-) -> Result<S> {
-    let copy = |bytes: &[u8]| Ok(S::make(t, bytes, bytes.len()));
+    class: &str,
+) -> Result<Gc<Bytes>> {
+    let copy = |bytes: &[u8]| Ok(Bytes::new(t, bytes));
     let source = match (source.and_then(Value::cast::<Str>), encoding, source) {
         (Some(text), Some(name), _) => {
-            return copy(codec::encode(t, text, name, errors.unwrap_or("strict"))?.as_slice());
+            return codec::encode(t, text, name, errors.unwrap_or("strict"));
         }
         (Some(_), None, _) => raise!(TypeError, "string argument without an encoding"),
         (None, Some(_), _) => raise!(TypeError, "encoding without a string argument"),
@@ -207,8 +213,8 @@ pub fn from_source<S: Stringy>(
     }
     match buffer_contents(t, source)? {
         Some(bytes) => copy(bytes),
-        None if ops::is_iterable(t, source) => copy(&from_integers(t, source, S::NAME)?),
-        None => raise!(TypeError, "cannot convert '{}' object to {}", source.type_name(), S::NAME),
+        None if ops::is_iterable(t, source) => copy(&from_integers(t, source, class)?),
+        None => raise!(TypeError, "cannot convert '{}' object to {class}", source.type_name()),
     }
 }
 

@@ -10,7 +10,7 @@ use crate::heap::Locked;
 
 traced! {
     pub struct ByteArray {
-        /// Never shown to Python, since it changes.
+        /// Python has seen it only if it is all frozen.
         block: Field<Gc<Bytes>>,
         start: Scalar<usize>,
         len: Scalar<usize>,
@@ -142,6 +142,16 @@ impl ByteGuard<'_> {
     #[inline]
     pub fn extend(&mut self, new: &[u8]) -> Result<()> {
         self.splice(self.len()..self.len(), new)
+    }
+
+    /// Takes `contents` for its own, and copies them only when they are first written.
+    pub fn share(&mut self, contents: Gc<Bytes>) -> Result<()> {
+        self.check_resizable()?;
+        self.array.block.set(contents);
+        self.array.start.set(0);
+        self.array.len.set(contents.as_slice().len());
+        self.array.frozen.set(contents.as_slice().len());
+        Ok(())
     }
 
     /// Cuts it short, or pads it with zeros.

@@ -50,7 +50,8 @@ methods! { METHODS:
     }
 
     fn __len__(t, this: Gc<View>) -> Result<usize> {
-        this.live()?.inner_shape.map(|_| this.extent.rows).ok_or_else(|| error!(TypeError, "0-dim memory has no length"))
+        let rows = this.live()?.inner_shape.map(|_| this.extent.rows);
+        rows.ok_or_else(|| error!(TypeError, "0-dim memory has no length"))
     }
 
     fn __iter__(t, view: Gc<View>) -> Result<Gc<ViewIterator>> {
@@ -79,7 +80,11 @@ methods! { METHODS:
     }
 
     fn __hash__(t, this: Gc<View>) -> Result<i64> { this.hash(t) }
-    fn __enter__(t, this: Gc<View>) -> Result<Gc<View>> { this.live().map(|_| this.set_pinning(t, true)).map(|()| this) }
+    fn __enter__(t, this: Gc<View>) -> Result<Gc<View>> {
+        this.live()?;
+        this.set_pinning(t, true);
+        Ok(this)
+    }
     fn __exit__(t, this: Gc<View>, *exc_info) -> () { this.release(t) }
     fn __release_buffer__(t, this: Gc<View>, buffer: Gc<View>, /) -> () { buffer.release(t) }
     fn __buffer__(t, this: Gc<View>, flags: i32, /) -> Result<Gc<View>> {
@@ -108,7 +113,7 @@ methods! { METHODS:
     /// How many items equal `value`.
     fn count(t, this: Gc<View>, value: Value, /) -> Result<usize> {
         let mut count = 0;
-        ops::for_each(t, this.into(), |item| ops::equal(t, item, value).map(|is_equal| count += usize::from(is_equal)))?;
+        ops::for_each(t, this.into(), |item| ops::equal(t, item, value).map(|found| count += usize::from(found)))?;
         Ok(count)
     }
 

@@ -96,7 +96,12 @@ impl Stringy for Gc<Str> {
 
 shared_methods!(pub SHARED for Gc<Str>, sought Gc<Str>);
 
+const DOC: &str = "str(object='') -> str\nstr(buffer, encoding='utf-8', errors='strict') -> str\n\n\
+                   The text of an object, or the bytes of a buffer decoded.";
+
 methods! { pub STR:
+    const fn __doc__(t) -> &'static str { DOC }
+
     fn __new__(
         t, class: Gc<Type>, object: Option<Value> = None, encoding: Given<&str> = Given(None),
         errors: Given<&str> = Given(None)

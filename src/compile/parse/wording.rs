@@ -58,10 +58,11 @@ pub fn translate(source: &Source, error: &ParseError, tokens: &[Token]) -> Compi
     }
     if let Some((message, incomplete)) = unterminated_string(source, error) {
         let opening = open_interpolated_string(tokens, range).filter(|_| message.contains("-string"));
-        return match opening {
+        let error = match opening {
             Some(opening) => CompileError { incomplete, ..source.describe(ErrorKind::Syntax, opening, message) },
             None => describe(ErrorKind::Syntax, message, incomplete),
         };
+        return CompileError { text: error.text.trim_end_matches('\n').to_owned(), ..error };
     }
     if let Some(error) = unbalanced_bracket(source, range, tokens, at_end) {
         return error;

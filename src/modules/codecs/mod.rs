@@ -104,12 +104,16 @@ functions! { ENCODERS:
     fn utf_16_encode(t, str: Gc<Str>, errors: Errors = STRICT, byteorder: i32 = 0, /) -> Encoded {
         UTF_16.encode(t, str, errors, byteorder)
     }
-    fn utf_16_le_encode(t, str: Gc<Str>, errors: Errors = STRICT, /) -> Encoded { UTF_16.encode(t, str, errors, LITTLE) }
+    fn utf_16_le_encode(t, str: Gc<Str>, errors: Errors = STRICT, /) -> Encoded {
+        UTF_16.encode(t, str, errors, LITTLE)
+    }
     fn utf_16_be_encode(t, str: Gc<Str>, errors: Errors = STRICT, /) -> Encoded { UTF_16.encode(t, str, errors, BIG) }
     fn utf_32_encode(t, str: Gc<Str>, errors: Errors = STRICT, byteorder: i32 = 0, /) -> Encoded {
         UTF_32.encode(t, str, errors, byteorder)
     }
-    fn utf_32_le_encode(t, str: Gc<Str>, errors: Errors = STRICT, /) -> Encoded { UTF_32.encode(t, str, errors, LITTLE) }
+    fn utf_32_le_encode(t, str: Gc<Str>, errors: Errors = STRICT, /) -> Encoded {
+        UTF_32.encode(t, str, errors, LITTLE)
+    }
     fn utf_32_be_encode(t, str: Gc<Str>, errors: Errors = STRICT, /) -> Encoded { UTF_32.encode(t, str, errors, BIG) }
 
     fn charmap_encode(t, str: Gc<Str>, errors: Errors = STRICT, mapping: Value = Value::NONE, /) -> Encoded {

@@ -122,12 +122,16 @@ methods! { METHODS:
     /// The text of every named group, with `default` for those that took no part.
     fn groupdict(t, this: Gc<Match>, default: Value = Value::NONE) -> Result<Gc<Dict>> {
         let (numbers, texts) = (this.subject.pattern.group_numbers, Dict::new(t));
-        numbers.iter().try_for_each(|(name, group)| texts.set(t, name, this.text(t, this.number(t, group)?, default)?))?;
+        for (name, group) in numbers.iter() {
+            texts.set(t, name, this.text(t, this.number(t, group)?, default)?)?;
+        }
         Ok(texts)
     }
 
     /// Where a group starts, or -1.
-    fn start(t, this: Gc<Match>, group: Value = WHOLE, /) -> Result<i64> { Ok(this.indices(t, this.number(t, group)?).0) }
+    fn start(t, this: Gc<Match>, group: Value = WHOLE, /) -> Result<i64> {
+        Ok(this.indices(t, this.number(t, group)?).0)
+    }
     /// Where a group ends, or -1.
     fn end(t, this: Gc<Match>, group: Value = WHOLE, /) -> Result<i64> { Ok(this.indices(t, this.number(t, group)?).1) }
     /// Where a group starts and ends.

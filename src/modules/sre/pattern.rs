@@ -59,7 +59,9 @@ impl Pattern {
             let (pattern, subject) = if is_text { ("bytes", "string") } else { ("string", "bytes") };
             raise!(TypeError, "cannot use a {pattern} pattern on a {subject}-like object");
         }
-        let translate = || Regex::new(&self.code, self.groups, is_text).ok().map(Box::new);
+        // Each group takes some code, and the matcher sets memory aside for each.
+        let is_plausible = self.groups <= self.code.len();
+        let translate = || Regex::new(&self.code, self.groups, is_text).ok().filter(|_| is_plausible).map(Box::new);
         let regex = self.programs[usize::from(is_text)].get_or_init(translate).as_deref();
         regex.ok_or_else(|| error!(RuntimeError, "invalid SRE code"))
     }
