@@ -102,9 +102,21 @@ impl Endings {
         self.feed_plain(&text[start..], output);
     }
 
+    /// Takes the next piece if `feed` would only copy it, and tells whether it did.
+    pub fn pass(&mut self, piece: &[u8]) -> bool {
+        let is_plain = !self.holds_cr && memchr(b'\r', piece).is_none();
+        self.note_lf(if is_plain { piece } else { &[] });
+        is_plain
+    }
+
+    #[inline]
+    fn note_lf(&mut self, text: &[u8]) {
+        self.seen[1] = self.seen[1] || memchr(b'\n', text).is_some();
+    }
+
     #[inline]
     fn feed_plain(&mut self, text: &[u8], output: &mut Vec<u8>) {
-        self.seen[1] = self.seen[1] || memchr(b'\n', text).is_some();
+        self.note_lf(text);
         output.extend_from_slice(text);
     }
 

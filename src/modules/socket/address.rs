@@ -79,6 +79,9 @@ pub fn to_value(t: &Thread, address: Option<SocketAddrAny>) -> Result<Value> {
     if let Ok(internet) = SocketAddr::try_from(address.clone()) {
         return internet_value(t, internet);
     }
+    if address.addr_len() as usize <= size_of::<libc::sa_family_t>() {
+        return "".into_value(t);
+    }
     let unix = SocketAddrUnix::try_from(address)?;
     match unix.abstract_name() {
         Some(name) => [&[0], name].concat().into_value(t),

@@ -1,5 +1,7 @@
 //! The text that a stream has decoded ahead of the program.
 
+use std::borrow::Cow;
+
 use super::codec::{Codec, State};
 use crate::builtins::buffer::BytesLike;
 use crate::modules::io::base::append;
@@ -41,12 +43,16 @@ pub struct Source<'t> {
 impl Decoding {
     pub fn decode(&mut self, from: Source, input: &[u8], is_last: bool, output: &mut Vec<u8>) -> Result<()> {
         let text = from.codec.decode(from.t, &mut self.held, input, is_last)?;
-        match from.codec.newline {
-            Newline::Translated => self.endings.feed(text, true, is_last, output),
-            Newline::Any => self.endings.feed(text, false, is_last, output),
-            _ => output.extend_from_slice(text),
-        }
+        self.translate(from.codec.newline, text, is_last, output);
         Ok(())
+    }
+
+    fn translate(&mut self, newline: Newline, text: &[u8], is_last: bool, output: &mut Vec<u8>) {
+        if newline.is_universal() {
+            self.endings.feed(text, newline == Newline::Translated, is_last, output);
+        } else {
+            output.extend_from_slice(text);
+        }
     }
 
     pub fn state(&self, from: Source) -> Result<State> {
@@ -78,9 +84,21 @@ impl Source<'_> {
         })
     }
 
+    fn native_reader(self) -> Option<Gc<Buffered>> {
+        unaltered::<Buffered>(self.buffer).filter(|buffered| buffered.can(traits::READS))
+    }
+
+    fn fetch_rest<'a>(self) -> Result<Cow<'a, [u8]>> {
+        let Some(buffered) = self.native_reader() else {
+            return Ok(self.fetch(name!(self.t, "read"), None)?.as_slice().into());
+        };
+        let (mut buffers, raw) = buffered.enter(self.t, "read")?;
+        buffers.read(self.t, raw, Limit::NONE)?.map_or_else(not_ready, |bytes| Ok(bytes.into()))
+    }
+
     fn append_chunk(self, bytes: &mut Vec<u8>, size: usize) -> Result<()> {
         let t = self.t;
-        if let Some(buffered) = unaltered::<Buffered>(self.buffer).filter(|buffered| buffered.can(traits::READS)) {
+        if let Some(buffered) = self.native_reader() {
             return buffered.read_once(t, bytes, Limit(size))?.map_or_else(not_ready, |_| Ok(()));
         }
         let has_read1 = ops::get_optional_attr(t, self.buffer, name!(t, "read1"))?.is_some();
@@ -130,11 +148,15 @@ impl ReadAhead {
     }
 
     pub fn read_all(&mut self, from: Source) -> Result<Gc<Str>> {
-        let input = from.fetch(name!(from.t, "read"), None)?;
-        let mut text = self.unread().to_vec();
+        let (input, newline) = (from.fetch_rest()?, from.codec.newline);
         from.t.reserve(input.len(), 2)?;
-        self.decoding.decode(from, &input, true, &mut text)?;
+        let rest = from.codec.decode(from.t, &mut self.decoding.held, &input, true)?;
+        let mut text = self.unread().to_vec();
         self.forget();
+        if text.is_empty() && (!newline.is_universal() || self.decoding.endings.pass(rest)) {
+            return Ok(Str::new(from.t, Text::from_encoded(rest)));
+        }
+        self.decoding.translate(newline, rest, true, &mut text);
         Ok(Str::new(from.t, Text::from_encoded(&text)))
     }
 
