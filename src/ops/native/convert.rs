@@ -111,7 +111,16 @@ from_value! {
     Clamped => |t, value| ops::to_clamped(t, value).map(Clamped);
     i32 => |t, value| ops::to_i64(t, value)?.try_into().map_err(|_| error!(OverflowError, "Python int too large to convert to C int"));
     u32 => |t, value| ops::to_i64(t, value)?.try_into().map_err(|_| error!(OverflowError, "Python int out of range for C unsigned int"));
-    usize => |t, value| ops::to_i64(t, value)?.try_into().map_err(|_| error!(ValueError, "Cannot convert negative int"));
+    usize => to_usize;
+}
+
+#[inline]
+fn to_usize(t: &Thread, value: Value) -> Result<usize> {
+    let int = ops::index(t, value)?;
+    if ops::to_clamped(t, int)? < 0 {
+        raise!(ValueError, "Cannot convert negative int");
+    }
+    ops::to_i64(t, int).map(|size| size as usize)
 }
 
 pub trait IntoValue {
