@@ -79,7 +79,9 @@ methods! { TEMPLATE_METHODS:
             None if ops::has_special(t, other, name!(t, "__radd__")) && other.exact_kind() == Kind::Instance => {
                 Ok(Value::NOT_IMPLEMENTED)
             }
-            None => raise!(TypeError, "can only concatenate {0} (not \"{1}\") to {0}", TEMPLATE.name, other.type_name()),
+            None => {
+                raise!(TypeError, "can only concatenate {0} (not \"{1}\") to {0}", TEMPLATE.name, other.type_name())
+            }
         }
     }
 

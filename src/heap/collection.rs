@@ -48,7 +48,7 @@ pub struct Collection<'a> {
 
 impl<'a> Collection<'a> {
     /// Visits the native stacks, and for a minor collection the remembered cells.
-    pub fn begin(stopped: &'a Stopped<'a>, depth: Depth) -> Collection<'a> {
+    pub fn begin(stopped: &'a Stopped<'a>, depth: Depth, lends_slices: fn(Raw) -> bool) -> Collection<'a> {
         let (heap, started) = (stopped.heap(), Instant::now());
         let mut space = heap.space.lock();
         let is_full = depth == Depth::Full
@@ -71,7 +71,7 @@ impl<'a> Collection<'a> {
         space.large.extend(young.large.into_iter().map(|object| (object.block.address(), object)));
 
         // Which cells are allocated is read from the marks, so this comes before they are cleared.
-        let pinned = scan_native_stacks(stopped, &space);
+        let pinned = scan_native_stacks(stopped, &space, lends_slices);
         if is_full {
             space.colour = space.colour.flipped();
             all_blocks(&space).for_each(Block::clear_marks);
@@ -160,14 +160,15 @@ fn all_blocks(space: &Space) -> impl Iterator<Item = Block> {
     space.blocks().into_iter().chain(space.large.values().map(|object| object.block))
 }
 
-/// The cells that any word of the runtime's native frames may point to, into, or just past.
-fn scan_native_stacks(stopped: &Stopped, space: &Space) -> Vec<Raw> {
+/// The cells that any word of the runtime's native frames may point to or into, or, if they lend slices, just past.
+fn scan_native_stacks(stopped: &Stopped, space: &Space, lends_slices: fn(Raw) -> bool) -> Vec<Raw> {
     let mut found = Vec::new();
     for address in stopped.mutators().flat_map(|mutator| mutator.native_frames().step_by(size_of::<usize>())) {
         // SAFETY: the range is part of the stack of a thread that cannot return through it while the world is stopped.
         let word = unsafe { stack::peek(address) };
         if is_pointer(word as u64) {
-            found.extend([word, word - 1].into_iter().filter_map(|address| space.find_cell(address)));
+            found.extend(space.find_cell(word));
+            found.extend(space.find_cell(word - 1).filter(|&cell| lends_slices(cell)));
         }
     }
     found

@@ -87,6 +87,9 @@ fn decide(t: &Thread, class: Gc<Type>) -> Option<(u64, [u64; 2])> {
     let has_init = !ops::is_native_of(t, init, Kind::Instance);
     if class == t.class_of::<Type>() {
         return Some((TYPE_OF, [0; 2]));
+    } else if ops::is_native_of(t, new, Kind::Exception) && ops::is_native_of(t, init, Kind::Exception) {
+        // `BaseException.__new__` leaves its `__init__` nothing to do.
+        return Some((NATIVE, [new.bits(), 0]));
     } else if !class.is_mutable() && class != t.class_of::<Instance>() {
         // The `__new__` of an exception may pick a subclass, with another `__init__`.
         let is_own = |method: Value| method.exact::<Builtin>().is_some_and(|method| method.owner == class.into());

@@ -9,7 +9,7 @@ use crate::protocol::run_state::Phase;
 pub fn make_generator(c: Cursor, _: &op::MakeGenerator) -> Result<Step> {
     let generator = Generator::new(c.t, c.frame());
     if generator.flavour != Flavour::Generator || generator.code.has_handlers() {
-        c.t.finalize_when_dead(generator.into());
+        c.t.close_when_dead(generator);
     }
     finish_frame(c, generator.into())
 }
@@ -121,7 +121,10 @@ pub fn resume(t: &Thread, generator: Gc<Generator>, input: Result<Value>) -> Res
 /// Passes an error to the iterator of a `yield from`.
 fn throw_into(t: &Thread, iterator: Value, error: Error) -> Result<Resumed> {
     if error.is(&GeneratorExit) {
-        ops::get_optional_attr(t, iterator, name!(t, "close"))?.map(|close| ops::call(t, close, &[])).transpose()?;
+        match ops::get_optional_attr(t, iterator, name!(t, "close")) {
+            Ok(close) => _ = close.map(|close| ops::call(t, close, &[])).transpose()?,
+            Err(other) => ops::report_unraisable(t, other, "Exception ignored while closing generator", Some(iterator)),
+        }
         return Err(error);
     } else if let Some(generator) = delegable(iterator) {
         return resume(t, generator, Err(error));

@@ -5,6 +5,7 @@ use std::collections::{HashSet, VecDeque};
 use super::weak::WeakTable;
 use super::*;
 use crate::heap::{Collection, Depth, Marker, Raw, Stopped};
+use crate::protocol::run_state::Phase;
 use crate::protocol::version::Node;
 use crate::sync::Mutex;
 
@@ -84,6 +85,12 @@ impl Thread {
         }
     }
 
+    /// Has a new generator closed, should it become unreachable before it finishes.
+    #[inline]
+    pub fn close_when_dead(&self, generator: Gc<Generator>) {
+        self.newborn.borrow_mut().to_finalize.push(generator.raw());
+    }
+
     pub(super) fn clear_when_dead(&self, reference: Gc<WeakRef>) {
         self.newborn.borrow_mut().weak_refs.push(reference.raw());
     }
@@ -130,6 +137,12 @@ fn deletions(cells: impl Iterator<Item = Raw>) -> impl Iterator<Item = Finalizat
     first.into_iter().chain(last.into_iter().rev()).map(|cell| Finalization::Delete(value_of(cell)))
 }
 
+/// Whether Rust code may hold on to the cell by nothing but the end of a slice of it. For the kinds that it never does,
+/// a pointer to the next cell must not count, or `del x; gc.collect()` would depend on the neighbour of `x`.
+fn lends_slices(cell: Raw) -> bool {
+    !matches!(Kind::of(cell), Kind::Instance | Kind::Function | Kind::Generator | Kind::Type)
+}
+
 fn gather_young(t: &Thread, stopped: &Stopped) -> Newborn {
     let mut young = std::mem::take(&mut *t.mortals.young.lock());
     Thread::all(stopped).for_each(|thread| young.absorb(&mut thread.newborn.borrow_mut()));
@@ -137,7 +150,7 @@ fn gather_young(t: &Thread, stopped: &Stopped) -> Newborn {
 }
 
 fn collect(t: &Thread, stopped: &Stopped, depth: Depth, inspect: impl FnOnce(&Collection)) {
-    let mut collection = Collection::begin(stopped, depth);
+    let mut collection = Collection::begin(stopped, depth, lends_slices);
     let (mut queue, mut old) = (t.mortals.queue.lock(), t.mortals.old.lock());
     let mut mortal = gather_young(t, stopped);
     let is_full = collection.is_full();
@@ -163,6 +176,8 @@ fn collect(t: &Thread, stopped: &Stopped, depth: Depth, inspect: impl FnOnce(&Co
             queue.push_back(Finalization::Callback { callback, reference: reference.into() });
         }
     }
+    let has_finished = |cell| value_of(cell).cast::<Generator>().is_some_and(|it| it.phase() == Phase::Finished);
+    mortal.to_finalize.retain(|&cell| !has_finished(cell));
     let dead = mortal.to_finalize.extract_if(.., |&mut cell| !marker.is_marked(cell));
     queue.extend(deletions(dead));
     t.finalizations.set(t.finalizations.get() + queue.len() - queued);

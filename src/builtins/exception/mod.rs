@@ -50,6 +50,10 @@ fn refuse_keywords(class: Gc<Type>, arguments: Arguments) -> Result<()> {
     Ok(())
 }
 
+fn has_plain_init(t: &Thread, class: Gc<Type>) -> bool {
+    class.lookup(t, name!(t, "__init__")).is_some_and(|init| ops::is_native_of(t, init, Kind::Exception))
+}
+
 /// `BaseException.__str__`
 fn message(t: &Thread, this: Gc<Exception>) -> Result<Gc<Str>> {
     let args = this.args.get();
@@ -96,6 +100,10 @@ methods! { pub BASE_EXCEPTION:
     const fn __doc__(t) -> &'static str { "Common base class for all exceptions" }
 
     fn __new__(t, class: Gc<Type>, ..arguments) -> Result<Gc<Exception>> {
+        // A call to such a class skips `__init__`, which would have nothing else to do.
+        if !arguments.names.is_empty() && has_plain_init(t, class) {
+            refuse_keywords(class, arguments)?;
+        }
         t.new_as(class, Exception::with_args(Tuple::new(t, arguments.positional())))
     }
 

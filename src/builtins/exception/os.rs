@@ -80,7 +80,7 @@ methods! { pub OS_ERROR:
         }
         refuse_keywords(class, arguments)?;
         let args = arguments.values;
-        let errno = args.first().filter(|_| has_errno(args) && class == OSError.get(t)).and_then(|errno| errno.as_i64());
+        let errno = (has_errno(args) && class == OSError.get(t)).then(|| args[0].as_i64()).flatten();
         let class = errno.and_then(|errno| subclass_for(errno.try_into().ok()?)).map_or(class, |def| def.get(t));
         let this = t.new_as(class, Exception::with_args(Tuple::empty(t)))?;
         fill(t, this, args).map(|()| this)
@@ -114,8 +114,8 @@ methods! { pub OS_ERROR:
     fn __reduce__(t, this: Gc<Exception>) -> Gc<Tuple> {
         let (args, [.., filename, filename2]) = (this.args.get(), details(t, this));
         let args = match (args.items(), filename, filename2) {
-            (&[errno, reason], Some(first), Some(second)) => Tuple::new(t, &[errno, reason, first, Value::NONE, second]),
-            (&[errno, reason], Some(first), None) => Tuple::new(t, &[errno, reason, first]),
+            (&[errno, reason], Some(one), Some(other)) => Tuple::new(t, &[errno, reason, one, Value::NONE, other]),
+            (&[errno, reason], Some(only), None) => Tuple::new(t, &[errno, reason, only]),
             _ => args,
         };
         reduction(t, this, args, this.dict.get())

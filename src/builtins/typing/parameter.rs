@@ -154,7 +154,9 @@ methods! { TYPE_VAR_METHODS:
         Ok(this.constraints.get(t)?.unwrap_or_else(|| Tuple::empty(t).into()))
     }
 
-    fn __typing_subst__(t, this: Value, arg: Value, /) -> Result<Value> { call_typing(t, "_typevar_subst", &[this, arg]) }
+    fn __typing_subst__(t, this: Value, arg: Value, /) -> Result<Value> {
+        call_typing(t, "_typevar_subst", &[this, arg])
+    }
 
     fn __typing_prepare_subst__(t, this: Gc<TypeParameter>, alias: Value, args: Value, /) -> Result<Value> {
         fill_in_default(t, this, alias, args)
@@ -208,7 +210,8 @@ methods! { COMPONENT_METHODS:
     fn __mro_entries__(t, this: Value, bases: Value, /) -> Result<()> { refuse_as_base(t, this) }
 
     fn __repr__(t, this: Gc<Component>) -> Result<String> {
-        let origin = this.origin.cast::<TypeParameter>().map_or_else(|| ops::repr(t, this.origin), |spec| Ok(spec.name))?;
+        let name = this.origin.cast::<TypeParameter>().map(|spec| spec.name);
+        let origin = name.map_or_else(|| ops::repr(t, this.origin), Ok)?;
         Ok(format!("{origin}.{}", if this.class() == PARAM_SPEC_ARGS.get(t) { "args" } else { "kwargs" }))
     }
 

@@ -193,7 +193,11 @@ methods! { VARIABLE_METHODS:
 methods! { TOKEN_METHODS:
     const fn MISSING(t) -> Value { missing(t) }
     const fn __hash__(t) -> () {}
-    fn __new__(t, class: Value, ..arguments) -> Result<()> { raise!(RuntimeError, "Tokens can only be created by ContextVars") }
+
+    fn __new__(t, class: Value, ..arguments) -> Result<()> {
+        raise!(RuntimeError, "Tokens can only be created by ContextVars")
+    }
+
     class fn __class_getitem__(t, class: Value, key: Value, /) -> Result<Value> { generic_alias::new(t, class, key) }
     get fn var(t, this: Gc<Token>) -> Gc<ContextVar> { this.variable }
     get fn old_value(t, this: Gc<Token>) -> Value { this.old_value.unwrap_or_else(|| missing(t)) }

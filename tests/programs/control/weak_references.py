@@ -23,3 +23,26 @@ try:
     len(proxy)
 except ReferenceError as error:
     print(error)
+
+
+class Item:
+    pass
+
+
+def drop_last(items):
+    items.pop()
+    gc.collect()
+    yield
+
+
+def drop_neighbours():
+    """A stale pointer to one item, in the native frames under next(), must not keep the item before it."""
+    items = [Item() for _ in range(10)]
+    watched = weakref.ref(items[-2])
+    items.pop()
+    gc.collect()
+    next(drop_last(items))
+    print(watched())
+
+
+drop_neighbours()
