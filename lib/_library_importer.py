@@ -78,6 +78,28 @@ class LibraryFinder:
                 yield prefix + tail, _imp.library_is_package(name)
 
 
+class HostLoader(external._LoaderBasics):
+    """Finds the modules whose source the embedding program supplies, and loads one of them."""
+
+    def __init__(self, path: str, source: str) -> None:
+        self.path = path
+        self.source = source
+
+    @classmethod
+    def find_spec(cls, fullname: str, path: object = None, target: object = None) -> bootstrap.ModuleSpec | None:
+        stem = fullname.replace(".", "/")
+        for origin, is_package in (f"{stem}/__init__.py", True), (f"{stem}.py", False):
+            if (source := _imp.host_source(origin)) is not None:
+                return bootstrap.ModuleSpec(fullname, cls(origin, source), origin=origin, is_package=is_package)
+        return None
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(self.source, self.path, "exec", dont_inherit=True)
+
+    def get_source(self, fullname: str) -> str:
+        return self.source
+
+
 def compile_source(loader: external.SourceLoader, fullname: str) -> CodeType:
     """SourceLoader.get_code, without the .pyc files."""
     path = loader.get_filename(fullname)
@@ -96,6 +118,8 @@ def install(may_read_files: bool) -> None:
     external._get_cached = no_cached_file
 
     sys.meta_path[:] = [bootstrap.BuiltinImporter, bootstrap.FrozenImporter, external.PathFinder]
+    if _imp.has_host_sources:
+        sys.meta_path.insert(-1, HostLoader)
     sys.path_hooks[:] = [LibraryFinder]
     if may_read_files:
         sources = external.SourceFileLoader, external.SOURCE_SUFFIXES

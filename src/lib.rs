@@ -16,3 +16,13 @@ pub mod os;
 pub mod protocol;
 pub mod sync;
 pub mod text;
+
+pub use embed::{
+    Args, Binary, Builder, Cancellation, Class, DictEvent, Error, ErrorKind, FromPython, HostFunction, HostMethod,
+    HostResult, Iter, Limits, Local, Module, Python, Result, Root, RootCell, Rooted, Runtime, Serde, ToPython,
+    TracebackEntry, Watch,
+};
+pub use heap::HeapStats;
+pub use interp::stats::SiteStats;
+pub use modules::host::Capability;
+pub use object::{Limit, MissReason};

@@ -138,7 +138,11 @@ fn complete(program: Program, mut settings: Settings) -> Result<Invocation> {
     };
     let max_str_digits = settings.implementation_option("int_max_str_digits");
     let max_str_digits = max_str_digits.map(|digits| number("-X int_max_str_digits", digits)).transpose()?;
-    let config = Config { specialize: settings.implementation_option("nospecialize").is_none(), collector_stress };
+    let config = Config {
+        specialize: settings.implementation_option("nospecialize").is_none(),
+        collector_stress,
+        ..Config::default()
+    };
     Ok(Invocation { program, settings, config, hash_seed, max_str_digits })
 }
 

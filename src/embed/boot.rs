@@ -49,6 +49,11 @@ pub fn shut_down(t: &Thread) -> bool {
     {
         ops::report_unraisable(t, error, "Exception ignored on threading shutdown", None);
     }
+    close(t)
+}
+
+/// As `shut_down`, but halts every thread rather than wait for any.
+pub fn close(t: &Thread) -> bool {
     modules::atexit::run(t);
     Threads::of(t).close(t);
     let is_written = flush_streams(t);

@@ -7,7 +7,7 @@ use super::cell::{Header, Raw};
 use super::space::{LargeObject, Pool};
 use super::{Mutator, mutator::COLLECT};
 use crate::protocol::{age::Age, bias::LockWord, word::Word};
-use crate::sync::AtomicU8;
+use crate::sync::{AtomicU8, AtomicU64, Relaxed};
 
 /// What one thread allocates before it asks for a collection.
 pub const NURSERY_BYTES: usize = 4 << 20;
@@ -86,8 +86,8 @@ pub struct Allocator {
     pub nursery: RefCell<Nursery>,
     /// Blocks that this thread used before, and so are warm in its cache.
     pub pool: RefCell<Pool>,
-    /// Bytes handed out in runs and large objects since the thread began.
-    total: Cell<u64>,
+    /// Bytes handed out in runs and large objects since the thread began. Atomic, so that it can be read from outside.
+    total: AtomicU64,
     /// When `total` passes the first, the second is posted as a request.
     alarm: Cell<(u64, u32)>,
 }
@@ -99,7 +99,7 @@ impl Default for Allocator {
             sweeping: [const { Cell::new(None) }; CLASS_COUNT],
             nursery: RefCell::default(),
             pool: RefCell::default(),
-            total: Cell::new(0),
+            total: AtomicU64::new(0),
             alarm: Cell::new((u64::MAX, 0)),
         }
     }
@@ -109,7 +109,7 @@ impl Allocator {
     /// Lets go of the blocks in use, for a collection.
     pub fn release_blocks(&self) {
         for (run, block) in self.runs.iter().zip(&self.sweeping) {
-            self.total.set(self.total.get() - (run.end.take() - run.next.take()) as u64);
+            self.total.store(self.total.load(Relaxed) - (run.end.take() - run.next.take()) as u64, Relaxed);
             block.set(None);
         }
     }
@@ -148,7 +148,7 @@ impl Mutator {
     fn start_run(&self, cell_size: usize) -> usize {
         let (allocator, class) = (&self.allocator, class_of(cell_size));
         let max_cells = match self.heap().stress {
-            0 if allocator.total.get() < FRUGAL_BYTES => PAGE_SIZE.div_ceil(cell_size),
+            0 if self.allocated() < FRUGAL_BYTES => PAGE_SIZE.div_ceil(cell_size),
             0 => usize::MAX,
             // Short runs leave the poison in place.
             _ => 2,
@@ -184,19 +184,26 @@ impl Mutator {
         if nursery.bytes >= NURSERY_BYTES {
             self.status.request(COLLECT);
         }
-        allocator.total.set(allocator.total.get() + bytes as u64);
+        allocator.total.store(self.allocated() + bytes as u64, Relaxed);
         let (threshold, request) = allocator.alarm.get();
-        if allocator.total.get() > threshold {
+        if self.allocated() > threshold {
             self.status.request(request);
         }
     }
 
     /// The bytes that this thread has allocated, counted a run at a time.
+    #[inline]
     pub fn allocated(&self) -> u64 {
-        self.allocator.total.get()
+        self.allocator.total.load(Relaxed)
+    }
+
+    /// As `allocated`, less the cells of its runs that are still free. The thread must be inside.
+    pub fn allocated_exactly(&self) -> u64 {
+        self.allocated() - self.allocator.runs.iter().map(|run| (run.end.get() - run.next.get()) as u64).sum::<u64>()
     }
 
     /// Posts `request` whenever `allocated` grows past `threshold`.
+    #[inline]
     pub fn set_allocation_alarm(&self, threshold: u64, request: u32) {
         self.allocator.alarm.set((threshold, request));
     }

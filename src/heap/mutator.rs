@@ -148,6 +148,12 @@ impl Mutator {
         unsafe { CURRENT.get().as_ref() }.expect("the thread is inside the runtime")
     }
 
+    /// Whether this thread is inside any runtime.
+    #[inline]
+    pub fn is_inside() -> bool {
+        !CURRENT.get().is_null()
+    }
+
     /// Runs `body` inside the runtime. The thread must be outside of every runtime.
     #[inline]
     pub fn inside<R>(&self, body: impl FnOnce() -> R) -> R {
@@ -155,7 +161,7 @@ impl Mutator {
         fn below<R>(body: impl FnOnce() -> R) -> R {
             body()
         }
-        assert!(CURRENT.get().is_null(), "the thread is already inside a runtime");
+        assert!(!Mutator::is_inside(), "the thread is already inside a runtime");
         self.enter();
         CURRENT.set(self);
         let (base, top) = (self.stack_base.get(), self.stack_top.get());

@@ -69,11 +69,16 @@ pub fn unwind(t: &Thread, mut error: Error, mut adds_entry: bool) -> Result<()> 
             let entry = Traceback { next, frame: object, index: index as i64, line: note.span.line.into() };
             error.0.traceback.set(Some(t.new(entry)));
         }
-        if let Some(handler) = note.handler {
+        // A call that is being stopped passes over handlers, as if each had raised the error again at once.
+        let mut enclosing = note.handler;
+        while let Some(handler) = enclosing {
             frame.pc.set(frame.code.entry().wrapping_add(handler.target as usize));
             // SAFETY: there is a frame, and its `pc` has just been saved.
             unsafe { Cursor::at_top(t) }.poke(handler.register, Some(error.value()));
-            return Ok(());
+            if t.admits_handler(handler.target as usize) {
+                return Ok(());
+            }
+            enclosing = frame.code.note(handler.target as usize).handler;
         }
         let generator = frame.generator();
         pop_frame(t);

@@ -1,6 +1,7 @@
 //! Entering the dispatch loop from Rust, and what happens between its runs: safepoints, finalizers and unwinding.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::time::Instant;
 
 use super::dispatch::{Exit, dispatch};
 use super::exceptions::{abandon_frames, unwind};
@@ -79,7 +80,9 @@ fn attend(t: &Thread, boundary: usize) -> Result<()> {
         t.collect(Depth::Full, Some(boundary));
     }
     t.attend(Some(boundary))?;
-    if status.take(requests::FINALIZE) && (is_explicit || (t.finalizers_enabled.get() && has_depth_to_spare(t))) {
+    if status.take(requests::FINALIZE)
+        && (is_explicit || (t.finalizers_enabled.get() && has_depth_to_spare(t) && !t.defer_finalizers()))
+    {
         run_finalizers(t);
     }
     Ok(())
@@ -92,26 +95,42 @@ fn has_depth_to_spare(t: &Thread) -> bool {
     t.stack.depth() + WANTED.min(limit / 2) < limit
 }
 
-/// Runs the `__del__` methods and weak reference callbacks that collections have queued.
+/// Runs the `__del__` methods and weak reference callbacks that collections have queued. Each has limits of its own, and
+/// once they have together taken the time of one, the rest are left for later.
 pub fn run_finalizers(t: &Thread) {
     static IS_FINALIZING: PerThread<Value> = PerThread::new();
     if IS_FINALIZING.replace(t, Some(Value::TRUE)).is_some() {
         return;
     }
-    while let Some(due) = t.next_finalization() {
-        let (callable, role, result) = match due {
-            Finalization::Callback { callback, reference } => {
-                (callback, "weakref callback", ops::call(t, callback, &[reference]))
+    let (allowance, started) = (&t.config.finalizer_allowance, Instant::now());
+    let run_all = AssertUnwindSafe(|| {
+        while let Some(due) = t.next_finalization() {
+            finalize(t, due, allowance);
+            if allowance.microseconds.is_some_and(|allowed| started.elapsed().as_micros() > allowed.into()) {
+                return t.mutator.status.request(requests::FINALIZE);
             }
-            Finalization::Delete(object) => {
-                let Some(method) = object.class(t).lookup(t, name!(t, "__del__")) else { continue };
-                (method, "deallocator", ops::call_bound(t, method, object, Arguments::default()))
-            }
-        };
-        if let Err(error) = result {
+        }
+    });
+    let outcome = catch_unwind(run_all);
+    IS_FINALIZING.replace(t, None);
+    outcome.unwrap_or_else(|payload| resume_unwind(payload));
+}
+
+fn finalize(t: &Thread, due: Finalization, allowance: &Allowance) {
+    let limited = |call: &dyn Fn() -> Result<Value>| t.limited(allowance, Nesting::Apart, call).0;
+    let (callable, role, result) = match due {
+        Finalization::Callback { callback, reference } => {
+            (callback, "weakref callback", limited(&|| ops::call(t, callback, &[reference])))
+        }
+        Finalization::Delete(object) => {
+            let Some(method) = object.class(t).lookup(t, name!(t, "__del__")) else { return };
+            (method, "deallocator", limited(&|| ops::call_bound(t, method, object, Arguments::default())))
+        }
+    };
+    if let Err(error) = result {
+        t.limited(allowance, Nesting::Apart, || {
             let shown = ops::repr(t, callable).map(|shown| shown.to_string()).unwrap_or_default();
             ops::report_unraisable(t, error, &format!("Exception ignored while calling {role} {shown}"), None);
-        }
+        });
     }
-    IS_FINALIZING.replace(t, None);
 }

@@ -21,12 +21,16 @@ pub enum Capability {
 /// Receives what is written to a standard stream. Host code: call it `outside`.
 pub type Sink = Box<dyn Fn(&str) + Send + Sync>;
 
+/// Gives the source at a path such as `package/module.py`. Host code: call it `outside`.
+pub type Sources = Box<dyn Fn(&str) -> Option<String> + Send + Sync>;
+
 #[derive(Default)]
 pub struct Host {
     pub capabilities: Vec<Capability>,
     /// Without one, the stream is the process's own.
     pub stdout: Option<Sink>,
     pub stderr: Option<Sink>,
+    pub sources: Vec<Sources>,
     pub settings: Settings,
 }
 

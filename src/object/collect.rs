@@ -116,18 +116,21 @@ impl Thread {
                 collect(self, stopped, depth, |_| {});
             }
         });
+        self.drop_released();
     }
 
     /// Collects everything, and returns the live objects that pass `wanted`, which must not allocate.
     pub fn find_objects(&self, wanted: impl Fn(Value) -> bool) -> Values<'_> {
-        self.mutator.stop_the_world(None, |stopped| {
+        let found = self.mutator.stop_the_world(None, |stopped| {
             let mut found = Vec::new();
             collect(self, stopped, Depth::Full, |collection| {
                 let objects = collection.survivors().filter(|&cell| !Kind::of(cell).is_internal());
                 found.extend(objects.filter(|&cell| wanted(value_of(cell))));
             });
             Values::collect(self, found.into_iter().map(value_of))
-        })
+        });
+        self.drop_released();
+        found
     }
 }
 
@@ -163,6 +166,8 @@ fn collect(t: &Thread, stopped: &Stopped, depth: Depth, inspect: impl FnOnce(&Co
     let marker = &mut collection.marker;
     t.roots().trace(marker);
     t.watchers.trace(marker);
+    // Before the threads' handles: see `handles`.
+    t.persistent.trace(marker);
     t.interner.trace_young(marker, is_full);
     Thread::all(stopped).for_each(|thread| thread.trace_roots(marker));
     queue.iter().for_each(|pending| pending.trace(marker));

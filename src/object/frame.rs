@@ -163,6 +163,8 @@ pub struct CallStack {
     /// A record that is never used.
     floor: *mut Frame,
     first_register: *mut u64,
+    /// The frames below this depth are those of other work, whose exceptions are its own.
+    pub(super) own_frames_from: Cell<usize>,
     _memory: Mapping,
 }
 
@@ -173,7 +175,17 @@ impl CallStack {
         let (floor, first_register) = (memory.start() as *mut Frame, (memory.start() + frame_bytes) as *mut u64);
         let (top, frame_limit, register_limit) = (Cell::new(floor), Cell::new(floor), Cell::new(first_register));
         let (outcome, native_floor) = (Cell::new(Value::NONE), Cell::new(0));
-        CallStack { top, frame_limit, register_limit, outcome, native_floor, floor, first_register, _memory: memory }
+        CallStack {
+            top,
+            frame_limit,
+            register_limit,
+            outcome,
+            native_floor,
+            floor,
+            first_register,
+            own_frames_from: Cell::new(0),
+            _memory: memory,
+        }
     }
 
     #[inline]
@@ -218,6 +230,11 @@ impl CallStack {
         self.has_room(registers, count)
     }
 
+    #[inline]
+    pub(super) fn lower_depth_limit(&self, max_depth: usize) {
+        self.frame_limit.update(|limit| limit.min(self.floor.wrapping_add(max_depth.min(MAX_FRAMES))));
+    }
+
     /// Has the next call read the recursion limit again.
     pub fn forget_depth_limit(&self) {
         self.frame_limit.set(self.floor);
@@ -255,10 +272,10 @@ impl CallStack {
 
     /// `sys.exception()`
     pub fn handled_exception(&self) -> Option<Gc<Exception>> {
-        let (top, below) = self.frames().split_last()?;
+        let frames = &self.frames()[self.own_frames_from.get()..];
+        let (top, below) = frames.split_last()?;
         top.handling().or_else(|| {
             // The frames below a frame stand still while it lives, so each remembers the answer for them.
-            let frames = self.frames();
             let known = frames.iter().rposition(|frame| frame.has(frame_flags::KNOWS_HANDLING)).unwrap_or(0);
             let mut handling = frames[known].handling_below.get().filter(|_| known > 0);
             for (caller, callee) in below[known..].iter().zip(&frames[known + 1..]) {
@@ -302,8 +319,12 @@ impl Thread {
     /// room back.
     #[inline]
     pub fn room_for_frame(&self, registers: Registers, count: usize) -> Result<()> {
-        let stack = &self.stack;
-        let fits = stack.has_room(registers, count) || stack.make_room(registers, count, self.recursion_limit.get());
-        if fits { Ok(()) } else { Err(Error::recursion("")) }
+        if self.stack.has_room(registers, count) { Ok(()) } else { self.make_room_for_frame(registers, count) }
+    }
+
+    #[cold]
+    fn make_room_for_frame(&self, registers: Registers, count: usize) -> Result<()> {
+        let max_depth = self.recursion_limit.get().min(self.allowed_depth()?);
+        if self.stack.make_room(registers, count, max_depth) { Ok(()) } else { Err(Error::recursion("")) }
     }
 }

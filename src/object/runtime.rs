@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::collect::Mortals;
+use super::handles::PersistentRoots;
 use super::intern::Interner;
 use super::kind::Kind;
 use super::statics::RUNTIME_SLOTS;
@@ -11,7 +12,7 @@ use super::*;
 use crate::bytecode::Intrinsic;
 use crate::heap::{Heap, Marker};
 use crate::protocol::version::Versions;
-use crate::sync::{Arc, OnceLock};
+use crate::sync::{Arc, AtomicU64, OnceLock, Relaxed};
 
 /// The slices are the parts of `Arguments`.
 type CallFunction = fn(&Thread, Gc<Function>, Option<Value>, &[Value], &[Value]) -> Result<Value>;
@@ -40,11 +41,15 @@ pub struct Config {
     pub specialize: bool,
     /// Collect at every so many safepoints, poison freed cells and verify the barrier; 0 for none of it.
     pub collector_stress: u32,
+    /// The bytes that live objects may take.
+    pub heap_limit: Option<usize>,
+    /// The limits of each finalizer.
+    pub finalizer_allowance: Allowance,
 }
 
 impl Default for Config {
     fn default() -> Config {
-        Config { specialize: true, collector_stress: 0 }
+        Config { specialize: true, collector_stress: 0, heap_limit: None, finalizer_allowance: Allowance::default() }
     }
 }
 
@@ -60,6 +65,8 @@ pub(super) struct Roots {
 }
 
 pub struct Runtime {
+    /// No other runtime of the process has had it.
+    pub(super) id: u64,
     pub hooks: &'static Hooks,
     pub config: Config,
     /// What the layers above keep for the whole runtime, outside the heap.
@@ -75,6 +82,7 @@ pub struct Runtime {
     /// Counts the finalizers and callbacks that collections have found due.
     pub finalizations: Scalar<usize>,
     pub watchers: Watchers,
+    pub(super) persistent: PersistentRoots,
     pub(super) roots: OnceLock<Roots>,
     pub(super) interner: Interner,
     pub(super) mortals: Mortals,
@@ -90,7 +98,9 @@ unsafe impl Sync for Runtime {}
 impl Runtime {
     /// An empty heap. Its first thread makes the core classes.
     pub fn new(hooks: &'static Hooks, config: Config, host: Box<dyn Any + Send + Sync>) -> Arc<Runtime> {
+        static MADE: AtomicU64 = AtomicU64::new(0);
         Arc::new(Runtime {
+            id: MADE.fetch_add(1, Relaxed),
             hooks,
             host,
             versions: Versions::default(),
@@ -100,6 +110,7 @@ impl Runtime {
             finalizers_enabled: true.into(),
             finalizations: Scalar::default(),
             watchers: Watchers::default(),
+            persistent: PersistentRoots::default(),
             roots: OnceLock::new(),
             interner: Interner::default(),
             mortals: Mortals::default(),

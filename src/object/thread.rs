@@ -6,11 +6,14 @@ use std::ptr::NonNull;
 use std::thread::ThreadId;
 use std::time::Instant;
 
+use super::budget::Budget;
 use super::class::LookupCache;
 use super::collect::Newborn;
+use super::handles::Handles;
 use super::kind::Kind;
 use super::runtime::Roots;
 use super::statics::THREAD_SLOTS;
+use super::watchdog::Timer;
 use super::*;
 use crate::heap::{Depth, Marker, Mutator, OutOfMemory, Stopped};
 use crate::os::stack;
@@ -45,6 +48,9 @@ pub struct Thread {
     pub(super) own_statics: [Cell<u64>; THREAD_SLOTS],
     pub lookups: LookupCache,
     pub(super) newborn: RefCell<Newborn>,
+    pub(super) handles: Handles,
+    pub(super) budget: Budget,
+    pub(super) timer: Timer,
     native_stack_limit: usize,
     system: std::thread::Thread,
     /// `threading.get_ident()`
@@ -71,6 +77,9 @@ impl ThreadHandle {
                 (&raw mut (*thread).own_statics).write([const { Cell::new(0) }; THREAD_SLOTS]);
                 (&raw mut (*thread).lookups).write(LookupCache::new());
                 (&raw mut (*thread).newborn).write(RefCell::default());
+                (&raw mut (*thread).handles).write(Handles::new());
+                (&raw mut (*thread).budget).write(Budget::new());
+                (&raw mut (*thread).timer).write(Timer::default());
                 (&raw mut (*thread).native_stack_limit).write(stack::pointer() - remaining + STACK_MARGIN);
                 (&raw mut (*thread).system).write(std::thread::current());
                 (&raw mut (*thread).ident).write(crate::os::thread::ident());
@@ -97,8 +106,13 @@ impl ThreadHandle {
     /// Runs `body` inside the runtime. The system thread must be outside of every runtime.
     #[inline]
     pub fn inside<R>(&self, body: impl FnOnce(&Thread) -> R) -> R {
+        self.door().inside(body)
+    }
+
+    #[inline]
+    pub(super) fn door(&self) -> Door<'_> {
         // SAFETY: the handle owns the thread.
-        unsafe { self.0.as_ref() }.inside(body)
+        Door(unsafe { self.0.as_ref() })
     }
 }
 
@@ -106,6 +120,7 @@ impl Drop for ThreadHandle {
     fn drop(&mut self) {
         // SAFETY: the handle owns the thread.
         let t = unsafe { self.0.as_ref() };
+        t.stop_being_watched();
         t.mutator.quit(|| t.runtime.mortals.adopt(&mut t.newborn.borrow_mut()));
         // SAFETY: `new` boxed it, and no other thread can reach it any more.
         drop(unsafe { Box::from_raw(self.0.as_ptr()) });
@@ -116,10 +131,9 @@ impl Runtime {
     /// Has the chosen threads call the `interrupt` hook at their next safepoint, waking any that `wait`.
     pub fn interrupt(&self, is_chosen: impl Fn(ThreadId) -> bool) {
         self.heap.for_each_mutator(|mutator| {
-            let system = &Thread::of(mutator).system;
-            if is_chosen(system.id()) {
-                mutator.status.request(requests::INTERRUPT);
-                system.unpark();
+            let t = Thread::of(mutator);
+            if is_chosen(t.system.id()) {
+                t.post_interrupt();
             }
         });
     }
@@ -149,6 +163,12 @@ impl Thread {
     fn of(mutator: &Mutator) -> &Thread {
         // SAFETY: every mutator is the first field of a thread.
         unsafe { &*(std::ptr::from_ref(mutator) as usize as *const Thread) }
+    }
+
+    /// Callable from any thread.
+    pub(super) fn post_interrupt(&self) {
+        self.mutator.status.request(requests::INTERRUPT);
+        self.system.unpark();
     }
 
     pub fn all<'a>(stopped: &'a Stopped) -> impl Iterator<Item = &'a Thread> {
@@ -187,8 +207,13 @@ impl Thread {
     pub fn attend(&self, scan_from: Option<usize>) -> Result<()> {
         if self.mutator.poll(scan_from) {
             self.collect(Depth::AsNeeded, scan_from);
+            self.check_heap(0, scan_from)?;
         }
-        if self.mutator.status.take(requests::INTERRUPT) { (self.hooks.interrupt)(self) } else { Ok(()) }
+        if self.mutator.status.take(requests::INTERRUPT) {
+            (self.hooks.interrupt)(self)?;
+            self.check_budget()?;
+        }
+        Ok(())
     }
 
     /// Runs `body`, which may block or take long, counted as stopped. Being `Send`, it can capture no value. A safepoint.
@@ -206,8 +231,11 @@ impl Thread {
             if is_ready() {
                 return Ok(true);
             }
-            match deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())) {
-                Some(left) if left.is_zero() => return Ok(false),
+            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            if left.is_some_and(|left| left.is_zero()) {
+                return Ok(false);
+            }
+            match left.into_iter().chain(self.grace_left()?).min() {
                 Some(left) => self.outside(|| std::thread::park_timeout(left)),
                 None => self.outside(std::thread::park),
             }
@@ -226,6 +254,7 @@ impl Thread {
     #[cold]
     fn reserve_large(&self, bytes: usize) -> Result<()> {
         self.poll()?;
+        self.afford_bytes(bytes)?;
         let is_granted = bytes < MAX_REQUEST && crate::os::memory::Mapping::new(bytes, 1).is_some();
         if is_granted { Ok(()) } else { Err(Error::out_of_memory()) }
     }
@@ -244,6 +273,7 @@ impl Thread {
 
     pub(super) fn trace_roots(&self, marker: &mut Marker) {
         self.stack.trace_and_clear(marker);
+        self.handles.trace(marker);
         self.own_statics.iter().for_each(|slot| marker.visit(slot.get()));
     }
 }

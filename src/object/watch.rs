@@ -29,14 +29,14 @@ pub enum Change {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WatchId(u64);
 
-type Callback = Arc<dyn Fn(&Thread, Change) + Send + Sync>;
+pub type WatchCallback = Arc<dyn Fn(&Thread, Change) + Send + Sync>;
 
 #[derive(Clone)]
 struct Watch {
     id: WatchId,
     /// Kept alive while it is watched.
     target: Raw,
-    callback: Callback,
+    callback: WatchCallback,
 }
 
 #[derive(Default)]
@@ -47,7 +47,7 @@ pub struct Watchers {
 
 impl Watchers {
     /// `callback` runs before each write, with no lock held. A safepoint.
-    pub fn watch_dict(&self, t: &Thread, dict: Gc<Dict>, callback: Callback) -> WatchId {
+    pub fn watch_dict(&self, t: &Thread, dict: Gc<Dict>, callback: WatchCallback) -> WatchId {
         dict.unsplit(t);
         flags::set(dict.raw(), flags::WATCHED);
         let id = self.add(dict.raw(), callback);
@@ -57,11 +57,11 @@ impl Watchers {
     }
 
     /// `callback` runs after each change to the type or a base, with no lock held.
-    pub fn watch_type(&self, class: Gc<Type>, callback: Callback) -> WatchId {
+    pub fn watch_type(&self, class: Gc<Type>, callback: WatchCallback) -> WatchId {
         self.add(class.raw(), callback)
     }
 
-    fn add(&self, target: Raw, callback: Callback) -> WatchId {
+    fn add(&self, target: Raw, callback: WatchCallback) -> WatchId {
         let watch = Watch { id: WatchId(self.issued.fetch_add(1, Relaxed)), target, callback };
         self.watches.rcu(|watches| watches.iter().chain([&watch]).cloned().collect::<Vec<_>>());
         watch.id

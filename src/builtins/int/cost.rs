@@ -45,6 +45,7 @@ impl Cost {
             return Ok(work());
         }
         t.reserve(self.limbs, size_of::<u64>())?;
+        t.afford(self.nanoseconds)?;
         t.poll()?;
         Ok(t.outside(work))
     }

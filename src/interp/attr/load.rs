@@ -168,6 +168,9 @@ pub fn hook(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
 fn read_native(t: &Thread, object: Receiver, descriptor: Value, name: Name) -> Result<Value> {
     let result = match descriptor.exact::<Accessor>() {
         Some(accessor) => accessor.getter.invoke(t, Arguments::new(&[object.value])),
+        None if let Some(read) = descriptor.class(t).native.and_then(|def| def.reader) => {
+            read(t, descriptor, object.value)
+        }
         None => ops::bind(t, descriptor, Some(object.value), object.class),
     };
     result

@@ -3,6 +3,7 @@
 use super::lock::ImportLock;
 use super::setup::find_native;
 use crate::library;
+use crate::modules::host::Host;
 use crate::ops::native::prelude::*;
 
 pub static MODULE: ModuleDef = ModuleDef {
@@ -81,6 +82,14 @@ functions! { LIBRARY:
 
     /// The source of an embedded module.
     fn library_source(t, name: &str, /) -> Result<String> { Ok(embedded(name)?.source()) }
+
+    /// The source that the host has at a path, or None.
+    fn host_source(t, path: &str, /) -> Option<String> {
+        let (sources, path) = (&Host::of(t).sources, path.to_owned());
+        t.outside(|| sources.iter().find_map(|source| source(&path)))
+    }
+
+    const fn has_host_sources(t) -> bool { !Host::of(t).sources.is_empty() }
 
     /// The names of all the embedded modules.
     fn library_names(t) -> Gc<List> {

@@ -102,6 +102,11 @@ impl Threads {
         self.running.lock().len()
     }
 
+    /// Whether any thread that Python code started has yet to let go of the runtime, even one that was halted.
+    pub fn are_any_left(&self) -> bool {
+        Arc::strong_count(&self.running) > 1
+    }
+
     /// Refuses new threads, and halts the others that Python code started, so that none sees its objects finalized.
     pub fn close(&self, t: &Thread) {
         self.is_closed.set(true);
@@ -142,11 +147,15 @@ impl Threads {
         self.running.lock().insert(ident, (life, is_daemon));
         let (ending, runtime) = (Ending { ident, running: self.running.clone() }, t.runtime().clone());
         self.starting.set(t, Value::small(ident as i64), call.into())?;
+        let allowance = t.bequest();
         let body = move || {
             // Dropped last, so that whoever joins the thread can collect all that it referred to.
             let _ending = ending;
             system::adopt_ident(ident);
-            ThreadHandle::new(runtime).inside(run);
+            ThreadHandle::new(runtime).inside(|t| match allowance {
+                Some(allowance) => t.limited(&allowance, Nesting::Apart, || run(t)).0,
+                None => run(t),
+            });
         };
         let stack_size = Some(self.stack_size.get()).filter(|&size| size != 0).unwrap_or(DEFAULT_STACK);
         let builder = std::thread::Builder::new().stack_size(stack_size.max(LEAST_STACK));
@@ -162,7 +171,8 @@ fn run(t: &Thread) {
     Threads::of(t).halt_if_closed();
     let fetched = Threads::of(t).starting.remove(t, Value::small(system::ident() as i64));
     let Some(call) = fetched.ok().flatten().and_then(Value::cast::<DeferredCall>) else { return };
-    if let Some(error) = call.make(t).err().filter(|error| !error.is(&exceptions::SystemExit)) {
+    if let Some(error) = call.make(t).err().filter(|error| !error.is(&exceptions::SystemExit) && t.exceeded().is_none())
+    {
         call.report(t, error, "Exception ignored in thread started by");
     }
     release_locals(t);

@@ -20,14 +20,15 @@ macro_rules! class {
         $(#[doc = $doc:literal])*
         $vis:vis static $def:ident = $name:literal $(for $body:ty)? $(, like $shared:ty)?
         $(, bases [$($base:expr),+])? $(, slots [$($slot:literal),+])? $(, members [$($members:expr),+])?
-        $(, flags [$($flag:ident),+])? $(, snapshot $snapshot:path)? $(, item_index $item_index:expr)?;
+        $(, flags [$($flag:ident),+])? $(, snapshot $snapshot:path)? $(, item_index $item_index:expr)?
+        $(, reader $reader:path)?;
     )+) => {$(
         $(#[doc = $doc])*
         $vis static $def: $crate::object::ClassDef = $crate::object::ClassDef::new($name)
             .doc(concat!($($doc, "\n"),*))
             $(.body_of::<$body>())? $(.body_of::<$shared>())? $(.bases(&[$(&$base),+]))? $(.slots(&[$($slot),+]))?
             $(.members(&[$($members),+]))? $($(.flag($crate::object::ClassFlags::$flag))+)? $(.snapshot($snapshot))?
-            $(.item_index($item_index))?;
+            $(.item_index($item_index))? $(.reader($reader))?;
 
         $(impl $crate::object::Object for $body {
             const KIND: $crate::object::Kind = $crate::object::Kind::Native;
@@ -67,6 +68,9 @@ impl ClassFlags {
 
 pub type SnapshotFn = fn(&Thread, Value) -> Result<Values<'_>>;
 
+/// Takes a descriptor, and the object that it is read through.
+pub type ReadFn = fn(&Thread, Value, Value) -> Result<Value>;
+
 pub struct ClassDef {
     /// With its module, unless that is `builtins`.
     pub name: &'static str,
@@ -75,6 +79,8 @@ pub struct ClassDef {
     pub snapshot: Option<SnapshotFn>,
     /// For a descriptor that reads one item of a tuple: which.
     pub item_index: Option<fn(Value) -> Option<usize>>,
+    /// For a descriptor: its `__get__`, which a specialized site calls directly.
+    pub reader: Option<ReadFn>,
     body: Option<Body>,
     dict_word: usize,
     bases: &'static [&'static ClassDef],
@@ -100,6 +106,7 @@ impl ClassDef {
             doc: "",
             snapshot: None,
             item_index: None,
+            reader: None,
             body: None,
             dict_word: 0,
             bases: &[],
@@ -129,6 +136,10 @@ impl ClassDef {
 
     pub const fn item_index(self, item_index: fn(Value) -> Option<usize>) -> ClassDef {
         ClassDef { item_index: Some(item_index), ..self }
+    }
+
+    pub const fn reader(self, reader: ReadFn) -> ClassDef {
+        ClassDef { reader: Some(reader), ..self }
     }
 
     pub const fn flag(self, flag: u32) -> ClassDef {
