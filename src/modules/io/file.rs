@@ -76,7 +76,14 @@ methods! { METHODS:
     }
 
     /// Write with one system call, and return how many bytes it took, or None if it would block.
-    fn write(t, this: Gc<FileIo>, b: BytesLike, /) -> Result<Option<usize>> { this.write(t, &b) }
+    fn write(t, this: Gc<FileIo>, b: BytesLike, /) -> Result<Option<usize>> {
+        let count = this.write(t, &b)?;
+        if count != Some(b.len()) {
+            crate::modules::signal::poll_after_signal(t)?;
+        }
+        Ok(count)
+    }
+
     fn seek(t, this: Gc<FileIo>, pos: i64, whence: i32 = 0, /) -> Result<u64> { this.seek(pos, whence) }
     fn tell(t, this: Gc<FileIo>) -> Result<u64> { this.seek(0, 1) }
 
