@@ -35,7 +35,7 @@ pub fn main() -> ExitCode {
 
 /// Exits from inside the runtime, so that nothing is freed and no daemon thread is waited for.
 fn run(Invocation { program, settings, config, hash_seed, max_str_digits }: Invocation) -> ExitCode {
-    hash_seed.inspect(|&seed| set_hash_seed(seed.into()));
+    hash_seed.inspect(|&seed| set_hash_seed(seed));
     let capabilities = vec![Capability::Files, Capability::Network, Capability::Environment, Capability::Processes];
     ThreadHandle::new(boot::new_runtime(config, Host { capabilities, settings, ..Host::default() })).inside(|t| {
         max_str_digits.inspect(|&digits| crate::builtins::int::set_max_str_digits(t, digits as usize));

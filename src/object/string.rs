@@ -1,6 +1,6 @@
 //! Strings, stored as UTF-8 in which surrogates are allowed.
 
-use std::hash::{BuildHasher, Hasher};
+use siphasher::sip::SipHasher13;
 
 use super::*;
 use crate::heap::OutOfMemory;
@@ -12,24 +12,31 @@ const APPENDABLE_LEN: usize = 256;
 /// The index of a long non-ASCII string has the byte offset of every so many code points.
 const INDEX_STRIDE: usize = 32;
 
-static HASH_SEED: OnceLock<u64> = OnceLock::new();
+static HASH_KEY: OnceLock<[u8; 16]> = OnceLock::new();
 
-/// Fixes the hashes of strings and bytes for the process, unless one has been computed. Otherwise the seed is random.
-pub fn set_hash_seed(seed: u64) {
-    let _ = HASH_SEED.set(seed);
+/// Fixes the hashes of strings and bytes for the process, unless one has been computed. Otherwise the key is random.
+/// It is derived as `PYTHONHASHSEED` derives it, so ASCII text then hashes as in CPython.
+pub fn set_hash_seed(seed: u32) {
+    let mut state = seed;
+    let _ = HASH_KEY.set(std::array::from_fn(|_| {
+        state = state.wrapping_mul(214_013).wrapping_add(2_531_011);
+        if seed == 0 { 0 } else { (state >> 16) as u8 }
+    }));
 }
 
-/// The hash of a string or of bytes. It fits an unboxed int, and is 0 only for the empty ones.
+/// The hash of a string or of bytes. It is keyed, so that input cannot be chosen to collide.
 #[inline]
 pub fn hash_bytes(bytes: &[u8]) -> i64 {
     if bytes.is_empty() {
         return 0;
     }
-    let seed = *HASH_SEED.get_or_init(|| getrandom::u64().expect("the system has a source of randomness"));
-    let mut hasher = foldhash::quality::FixedState::with_seed(seed).build_hasher();
-    hasher.write(bytes);
-    match hasher.finish() as i64 >> 15 {
-        -1 | 0 => 1,
+    let key = HASH_KEY.get_or_init(|| {
+        let mut key = [0; 16];
+        getrandom::fill(&mut key).expect("the system has a source of randomness");
+        key
+    });
+    match SipHasher13::new_with_key(key).hash(bytes) as i64 {
+        -1 => -2,
         hash => hash,
     }
 }

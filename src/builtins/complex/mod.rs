@@ -227,8 +227,10 @@ methods! { pub COMPLEX:
         })
     }
 
-    get fn real(t, this: Parts) -> f64 { this.re }
-    get fn imag(t, this: Parts) -> f64 { this.im }
+    /// the real part of a complex number
+    field fn real(t, this: Parts) -> f64 { this.re }
+    /// the imaginary part of a complex number
+    field fn imag(t, this: Parts) -> f64 { this.im }
 
     /// The number with the sign of its imaginary part changed.
     fn conjugate(t, this: Parts) -> Parts { this.conjugate() }

@@ -110,6 +110,7 @@ methods! { METHODS:
         }
     }
 
+    /// True if the file is closed
     get fn closed(t, this: Gc<FileIo>) -> bool { this.is_closed() }
     get fn closefd(t, this: Gc<FileIo>) -> bool { this.is(OWNED) }
     get fn mode(t, this: Gc<FileIo>) -> &'static str { this.mode() }

@@ -2,6 +2,10 @@
 
 use super::{ESCAPES, plain_len, require_string};
 use crate::builtins::bytes::hex_digit;
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
 use crate::ops::native::prelude::*;
 use crate::text::{StrLike, number, unicode};
 
@@ -307,7 +311,8 @@ impl Parser<'_> {
             None => cursor.escaped_string(self.options.is_strict)?.as_bytes(),
         };
         // Each hash has two slots, the newer key first.
-        let slots = &mut self.keys.as_chunks_mut::<2>().0[hash_bytes(bytes) as usize % (KEY_SLOTS / 2)];
+        let slots =
+            &mut self.keys.as_chunks_mut::<2>().0[FixedState::default().hash_one(bytes) as usize % (KEY_SLOTS / 2)];
         Ok(slots.iter().flatten().copied().find(|key| key.as_bytes() == bytes).unwrap_or_else(|| {
             let key = Str::new(cursor.t, Text::from_encoded(bytes));
             *slots = [Some(key), slots[0]];

@@ -91,7 +91,7 @@ functions! { pub CONSTANTS:
     const fn thread_info(t) -> Result<Value> { Ok(THREAD_INFO.make(t, values![t: "pthread", (), ()])) }
 
     const fn hash_info(t) -> Result<Value> {
-        Ok(HASH_INFO.make(t, values![t: 64, (1_i64 << 61) - 1, 314_159, 0, 1_000_003, "foldhash", 64, 64, 0]))
+        Ok(HASH_INFO.make(t, values![t: 64, (1_i64 << 61) - 1, 314_159, 0, 1_000_003, "siphash13", 64, 128, 0]))
     }
 
     const fn _jit(t) -> Result<Value> { submodule(t, &JIT) }

@@ -70,7 +70,7 @@ impl Gc<Type> {
             // A change to the type, since a cached method assumes that no instance has the name.
             self.change_quietly(t, || {
                 if has_room() && self.key_index(name).is_none() {
-                    Gc::append(t, &self.keys, Value::small(name.hash()).bits(), name.into(), Value::NONE);
+                    Gc::append(t, &self.keys, name.stored_hash(), name.into(), Value::NONE);
                 }
             });
         }

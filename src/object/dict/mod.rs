@@ -105,7 +105,7 @@ impl Dict {
     /// As `get`. Fails if only Python code could tell.
     #[inline]
     pub(super) fn peek_name(&self, name: Name) -> Option<Option<Value>> {
-        let in_table = || self.table().find(name.into(), Value::small(name.hash()).bits()).ok();
+        let in_table = || self.table().find(name.into(), name.stored_hash()).ok();
         self.read_split(|split| split.shape().get(name))
             .or_else(|| Some(in_table()?.and_then(|(_, entry)| value_in(&entry.value))))
     }
@@ -207,7 +207,7 @@ impl Dict {
         let table = self.table();
         match table.find_name(name) {
             Some((_, entry)) => table.set_value(entry, value),
-            None => Gc::append(t, &self.table, Value::small(name.hash()).bits(), name.into(), value),
+            None => Gc::append(t, &self.table, name.stored_hash(), name.into(), value),
         }
     }
 

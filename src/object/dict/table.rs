@@ -23,11 +23,18 @@ pub fn fold_hash(hash: i64) -> u64 {
     Value::small(hash ^ (beyond << 24) as i64).bits()
 }
 
+impl Name {
+    #[inline(always)]
+    pub(in crate::object) fn stored_hash(self) -> u64 {
+        fold_hash(self.known_hash())
+    }
+}
+
 /// The stored hash of a key that needs no Python code for it.
 #[inline(always)]
 pub fn simple_hash(key: Value) -> Option<u64> {
     match key.exact::<Str>() {
-        Some(string) => Some(Value::small(string.hash()).bits()),
+        Some(string) => Some(fold_hash(string.hash())),
         None => key.as_small().map(|int| if int == -1 { Value::small(-2) } else { key }.bits()),
     }
 }
@@ -111,7 +118,7 @@ impl Table {
     /// As `find`, passing over keys that are not strings.
     #[inline(always)]
     pub fn find_name<'a>(&self, name: Name) -> Option<(usize, &'a Entry)> {
-        let hash = Value::small(name.hash()).bits();
+        let hash = name.stored_hash();
         self.view().candidates(hash).find(|(_, entry)| {
             let has_text =
                 || value_in(&entry.key).and_then(Value::cast::<Str>).is_some_and(|key| key.text() == name.text());
@@ -128,7 +135,7 @@ impl Table {
     /// The entry of `name` itself. An equal key that is another object is not found.
     #[inline(always)]
     pub fn find_interned<'a>(&self, name: Name) -> Option<&'a Entry> {
-        let mut candidates = self.view().candidates(Value::small(name.known_hash()).bits());
+        let mut candidates = self.view().candidates(name.stored_hash());
         candidates.find(|(_, entry)| entry.key.load() == name.bits()).map(|(_, entry)| entry)
     }
 

@@ -213,6 +213,9 @@ impl Signature {
             {
                 error!(TypeError, "{name}() takes {bound}{expected} positional argument{plural} ({given} given)")
             }
+            _ if matches!(self.name, "__pow__" | "__rpow__") => {
+                error!(TypeError, "expected {min} or {max} arguments, got {given}")
+            }
             ("", 0) => error!(TypeError, "{qualified}() takes no arguments ({given} given)"),
             ("", 1) => error!(TypeError, "{qualified}() takes exactly one argument ({given} given)"),
             _ => error!(TypeError, "{name} expected {bound}{expected} argument{plural}, got {given}"),
