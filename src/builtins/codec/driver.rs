@@ -80,6 +80,7 @@ impl<'a> Encoder<'a> {
             let fault = start..at;
             (replacement, at) = self.recover(t, string, errors, fault.clone(), &mut complaint)?;
             let fits = match replacement {
+                Replacement::Text(text) if self.encoding.starts_with("utf-") && !text.as_text().is_ascii() => false,
                 Replacement::Text(text) => {
                     text.as_text().code_points().try_fold(true, |fits, c| put(c, &mut out).map(|put| fits && put))?
                 }
@@ -147,9 +148,11 @@ pub fn decode_with(
     mut advance: impl FnMut(&[u8], usize, &mut TextBuf) -> Result<Stop>,
 ) -> Result<(Gc<Str>, usize)> {
     let mut complaint = Complaint { class: &UnicodeDecodeError, encoding, error: None };
-    let (mut out, mut at) = (TextBuf::with_capacity(input.len()), 0);
+    let (mut out, mut at, given_len) = (TextBuf::with_capacity(input.len()), 0, input.len());
     loop {
         let (fault, reason) = match advance(input, at, &mut out)? {
+            // A handler may have put other bytes in place of those given.
+            Stop::Done(used) if used == input.len() => return Ok((Str::new(t, &out), given_len)),
             Stop::Done(used) => return Ok((Str::new(t, &out), used)),
             Stop::Fault(fault, reason) => (fault, reason),
         };

@@ -20,6 +20,8 @@ for encoding in "utf-8 ascii latin-1 utf-16 utf-32-be utf-7 cp1252 unicode_escap
 for encoding in "utf-8", "utf-16", "utf-32", "utf-7", "unicode_escape":
     pieces = [bytes([byte]) for byte in "aé\U0001f40d.".encode(encoding)]
     print(ascii(list(codecs.iterdecode(pieces, encoding))))
+codecs.register_error("accent", lambda error: ("é", error.end))
+print([attempt("\udc80".encode, encoding, "accent") for encoding in ("latin-1", "utf-8", "utf-16")])
 print(attempt("a".encode, "hex"), attempt("a".encode, "nonesuch"), "bücher".encode("idna"))
 
 for data in b"", b"a", b"ab \n", b"\xff=_\t" * 11:
