@@ -1,21 +1,21 @@
 //! A free-threaded Python 3.14 runtime.
 
-pub mod builtins;
-pub mod bytecode;
+mod builtins;
+mod bytecode;
 #[cfg(feature = "cli")]
 pub mod command;
-pub mod compile;
-pub mod embed;
-pub mod heap;
-pub mod interp;
-pub mod library;
-pub mod modules;
-pub mod object;
-pub mod ops;
-pub mod os;
-pub mod protocol;
-pub mod sync;
-pub mod text;
+mod compile;
+mod embed;
+mod heap;
+mod interp;
+mod library;
+mod modules;
+mod object;
+mod ops;
+mod os;
+mod protocol;
+mod sync;
+mod text;
 
 pub use embed::{
     Args, Binary, Builder, Cancellation, Class, DictEvent, Error, ErrorKind, FromPython, HostFunction, HostMethod,
