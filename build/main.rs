@@ -124,7 +124,5 @@ fn build(Module { name, path, source }: &Module, names: &str, cache: &Path) -> R
     let include = |file| format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/modules/{file}"))"#);
     let (is_package, code, deflated) = (path.ends_with("/__init__.py"), include(code), include(deflated));
     let name = format!("NAMES.split_at({}).1.split_at({}).0", names.find(name).unwrap_or_default(), name.len());
-    Ok(format!(
-        "Module {{ name: {name}, is_package: {is_package}, path: {path:?}, code: {code}, deflated_source: {deflated} }},\n"
-    ))
+    Ok(format!("Module {{ name: {name}, is_package: {is_package}, code: {code}, deflated_source: {deflated} }},\n"))
 }

@@ -8,8 +8,6 @@ use crate::bytecode::Unit;
 pub struct Module {
     pub name: &'static str,
     pub is_package: bool,
-    /// Relative to the top of the library, such as `json/decoder.py`.
-    pub path: &'static str,
     code: &'static [u8],
     deflated_source: &'static [u8],
 }
@@ -44,7 +42,7 @@ mod tests {
     #[test]
     fn all_of_the_code_keeps_the_promises_of_the_bytecode() {
         let verify =
-            |module: &Module| module.unit().verify().err().map(|problem| format!("{}: {problem}", module.path));
+            |module: &Module| module.unit().verify().err().map(|problem| format!("{}: {problem}", module.name));
         assert_eq!(modules().iter().filter_map(verify).collect::<Vec<_>>(), [""; 0]);
     }
 
@@ -58,15 +56,15 @@ mod tests {
 
     #[test]
     fn modules_are_found_by_dotted_name() {
-        let describe = |name| find(name).map(|module| (module.path, module.is_package));
-        assert_eq!(describe("json"), Some(("json/__init__.py", true)));
-        assert_eq!(describe("json.decoder"), Some(("json/decoder.py", false)));
+        let describe = |name| find(name).map(|module| (module.name, module.is_package));
+        assert_eq!(describe("json"), Some(("json", true)));
+        assert_eq!(describe("json.decoder"), Some(("json.decoder", false)));
         assert_eq!(describe("tkinter"), None);
     }
 
     #[test]
     fn no_module_speaks_of_another_runtime() {
         let mentions = |module: &&Module| module.source().to_lowercase().contains("rustpython");
-        assert_eq!(modules().iter().find(mentions).map(|module| module.path), None);
+        assert_eq!(modules().iter().find(mentions).map(|module| module.name), None);
     }
 }

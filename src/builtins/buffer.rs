@@ -92,11 +92,6 @@ pub fn export(t: &Thread, exporter: Value, storage: Value, format: &str, item_si
     })
 }
 
-/// Whether the value has the buffer protocol.
-pub fn is_buffer(t: &Thread, value: Value) -> bool {
-    value.kind() == Kind::Bytes || ops::has_special(t, value, name!(t, "__buffer__"))
-}
-
 /// A new view of any object that has the buffer protocol.
 pub fn view_of(t: &Thread, value: Value, flags: i64) -> Result<Option<Gc<View>>> {
     if let Some(view) = value.cast::<View>() {
@@ -268,10 +263,6 @@ pub struct WritableBuffer(Gc<View>);
 impl WritableBuffer {
     pub fn len(self) -> usize {
         self.0.extent.len()
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.len() == 0
     }
 
     /// Copies `bytes` to offset `at`. A safepoint.

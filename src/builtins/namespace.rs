@@ -14,13 +14,6 @@ class! {
         members [METHODS, INSTANCE_DICT], flags [BASE, DICT];
 }
 
-/// A namespace with those attributes.
-pub fn new(t: &Thread, attributes: &[(&str, Value)]) -> Result<Value> {
-    let namespace = t.new(Namespace {});
-    attributes.iter().try_for_each(|&(name, value)| dict_of(t, namespace).set_str(t, name, value))?;
-    Ok(namespace.into())
-}
-
 methods! { METHODS:
     fn __new__(t, class: Gc<Type>, /, ..arguments) -> Result<Gc<Namespace>> { t.new_as(class, Namespace {}) }
 

@@ -19,7 +19,7 @@ mod unparse;
 
 use std::sync::Arc;
 
-pub use parse::{Parsed, parse};
+pub use parse::parse;
 
 use crate::bytecode::Unit;
 use source::Source;

@@ -238,15 +238,16 @@ impl Thread {
     #[cold]
     fn refuse(&self, test: impl Fn(&Account) -> Option<Limit>) -> Result<()> {
         self.settled_account();
-        let faults = self.accounts().filter_map(|account| Some((account, test(account)?)));
-        faults.fold(Ok(()), |_, (account, limit)| {
+        let mut outermost = None;
+        for (account, limit) in self.accounts().filter_map(|account| Some((account, test(account)?))) {
             let (grace_end, safepoints_left) = (now() + GRACE_MICROSECONDS, Cell::new(GRACE_SAFEPOINTS));
             account
                 .overrun
                 .get_or_init(|| Box::new(Overrun { limit, grace_end, safepoints_left, handlers: None.into() }));
             self.mutator.status.request(requests::INTERRUPT);
-            Err(stopped_by(limit))
-        })
+            outermost = Some(limit);
+        }
+        outermost.map_or(Ok(()), |limit| Err(stopped_by(limit)))
     }
 
     /// Answers an interrupt.

@@ -58,7 +58,7 @@ pub(super) fn added_words<'a>(cell: Raw, class: Gc<Type>) -> &'a [Word] {
 impl Thread {
     /// An object of the class that `T` declares.
     #[inline(always)]
-    #[allow(clippy::new_ret_no_self, reason = "`t.new(body)` reads as Python does")]
+    #[allow(clippy::new_ret_no_self, clippy::wrong_self_convention, reason = "`t.new(body)` reads as Python does")]
     pub fn new<T: Object>(&self, body: T) -> Gc<T> {
         let class = self.class_of::<T>();
         let size = if T::KIND == Kind::Native { class.layout.fixed_words * 8 } else { Gc::<T>::END };

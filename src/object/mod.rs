@@ -72,7 +72,7 @@ pub use range::{Range, Slice};
 pub use runtime::{Config, Hooks, Runtime};
 pub use set::{Hashed, Set};
 pub use site::{MissReason, Site};
-pub use statics::{PerRuntime, PerThread, StaticId};
+pub use statics::{PerRuntime, PerThread};
 pub use string::{Str, hash_bytes, set_hash_seed};
 pub use thread::{Thread, ThreadHandle, requests};
 pub use trace::Trace;

@@ -23,4 +23,4 @@ pub mod unicode;
 
 pub use error::{Error, Result};
 pub use str_like::{Buffer, StrLike};
-pub use string::{CodePoints, Text, TextBuf, encode_code_point};
+pub use string::{Text, TextBuf, encode_code_point};

@@ -11,7 +11,6 @@ pub use convert::{format, from_f64, from_object};
 pub use cost::Cost;
 use dashu_int::IBig;
 
-pub use super::numeric::NUMERIC_FUNCTIONS;
 use super::numeric::{self, comparison_methods, operator_methods, or_declined};
 use crate::bytecode::{BinaryOp, CompareOp};
 use crate::ops::native::prelude::*;

@@ -7,7 +7,7 @@ mod state;
 
 use std::ffi::{OsStr, OsString};
 
-pub use facts::{COPYRIGHT, VERSION};
+pub use facts::COPYRIGHT;
 pub use report::{complain, print_uncaught};
 pub use state::is_finalizing;
 

@@ -17,6 +17,7 @@ pub struct Limits {
     pub max_digits: usize,
 }
 
+#[cfg(test)]
 impl Limits {
     pub const NONE: Self = Self { max_len: usize::MAX, max_digits: 0 };
 }

@@ -35,11 +35,6 @@ impl<'a> Pieces<'a> {
     pub fn new(template: Text<'a>) -> Self {
         Self(template)
     }
-
-    /// What is left, which is a template too.
-    pub fn as_text(&self) -> Text<'a> {
-        self.0
-    }
 }
 
 impl<'a> Iterator for Pieces<'a> {

@@ -17,4 +17,4 @@ mod tests;
 pub use class::{ascii_is_cased, ascii_to_lower, unicode_is_cased, unicode_to_lower};
 pub use matcher::{Matcher, Mode, Query};
 pub use program::Regex;
-pub use sre::{CODE_SIZE, InvalidCode, MAGIC, MAX_GROUPS, MAX_REPEAT};
+pub use sre::{CODE_SIZE, MAGIC, MAX_GROUPS, MAX_REPEAT};
