@@ -47,14 +47,16 @@ def optimized(tree: ast.AST, debug: bool) -> ast.AST:
     return Folder().visit(copy.deepcopy(tree))
 
 
-def check(tree: ast.AST) -> None:
-    for node in ast.walk(tree):
-        for field in node._fields + node._attributes:
-            if not hasattr(node, field):
-                owner = type(node) if field in node._fields else type(node).__mro__[-3]
-                raise TypeError(f'required field "{field}" missing from {owner.__name__}')
-        if isinstance(node, ast.Constant) and type(node.value) not in CONSTANT_TYPES:
-            raise TypeError(f"got an invalid type in Constant: {type(node.value).__name__}")
+def check(node: ast.AST) -> None:
+    for field in node._fields + node._attributes:
+        if not hasattr(node, field):
+            owner = type(node) if field in node._fields else type(node).__mro__[-3]
+            raise TypeError(f'required field "{field}" missing from {owner.__name__}')
+    if isinstance(node, ast.Constant) and type(node.value) not in CONSTANT_TYPES:
+        raise TypeError(f"got an invalid type in Constant: {type(node.value).__name__}")
+    # Recursion, unlike ast.walk, comes to an end in a tree that contains itself.
+    for child in ast.iter_child_nodes(node):
+        check(child)
 
 
 def position(node: ast.AST) -> Position:

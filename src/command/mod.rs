@@ -12,8 +12,8 @@ use crate::modules::host::{Capability, Host};
 use crate::object::{ThreadHandle, set_hash_seed};
 use options::{HELP, Invocation, Request, USAGE};
 
-/// Only the pages that get used cost anything.
-const STACK_SIZE: usize = 256 << 20;
+/// Calls from Python to Python use none of it, and runaway native recursion must soon reach its end.
+const STACK_SIZE: usize = 16 << 20;
 const USAGE_ERROR: u8 = 2;
 const OUTPUT_LOST: i32 = 120;
 

@@ -44,5 +44,6 @@ pub(super) fn reserve(out: &mut Vec<u8>, extra: usize, max_len: usize) -> Result
     if out.len().saturating_add(extra) > max_len {
         return Err(Error::Memory);
     }
-    out.try_reserve(extra).map_err(|_| Error::Memory)
+    // Otherwise the few bytes that follow a huge piece would double the buffer, and abort if the system refused.
+    out.try_reserve(extra + (extra >> 10)).map_err(|_| Error::Memory)
 }

@@ -185,7 +185,11 @@ pub fn extend(t: &Thread, list: Gc<List>, iterable: Value) -> Result<()> {
         if items.is_empty() { items.replace_all(new) } else { items.extend(&new) }
     } else {
         let iterator = ops::iter(t, iterable)?;
-        ops::length_hint(t, iterable, 0)?;
+        // As in CPython, a hint so large that the sum overflows is taken for a lie.
+        let hint = ops::length_hint(t, iterable, 0)?;
+        if isize::try_from(list.len() + hint).is_ok() {
+            t.reserve(hint, size_of::<Value>())?;
+        }
         while let Some(item) = ops::next(t, iterator)? {
             list.push(t, item);
         }
