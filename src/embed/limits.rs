@@ -16,7 +16,13 @@ pub struct Limits(pub(super) Allowance);
 impl Limits {
     /// No limits.
     pub const fn new() -> Limits {
-        Limits(Allowance { microseconds: None, bytes: None, depth: None, cancellations: Vec::new() })
+        Limits(Allowance {
+            microseconds: None,
+            inherited_deadline: None,
+            bytes: None,
+            depth: None,
+            cancellations: Vec::new(),
+        })
     }
 
     /// Limits the time on the clock, waits and host functions included. It is checked about every millisecond.

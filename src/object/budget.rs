@@ -55,6 +55,8 @@ impl fmt::Display for Limit {
 #[derive(Clone, Debug, Default)]
 pub struct Allowance {
     pub microseconds: Option<u64>,
+    /// In place of `microseconds`, so that a chain of threads cannot each start the time anew.
+    pub inherited_deadline: Option<u64>,
     pub bytes: Option<u64>,
     pub depth: Option<usize>,
     /// Whoever sets one calls `interrupt_watched`.
@@ -158,7 +160,7 @@ impl Thread {
             allowance,
             outer: before.filter(|_| nesting == Nesting::Within),
             deadline: Cell::new(match allowance.microseconds {
-                None => NEVER,
+                None => allowance.inherited_deadline.unwrap_or(NEVER),
                 Some(..=MAX_LENGTH) if before.is_none() => IN_TIMER,
                 Some(length) => now().saturating_add(length).min(NEVER),
             }),
@@ -178,9 +180,9 @@ impl Thread {
         self.set_alarms();
         if !allowance.cancellations.is_empty() {
             self.be_watched();
-            if allowance.is_cancelled() {
-                self.mutator.status.request(requests::INTERRUPT);
-            }
+        }
+        if allowance.is_cancelled() || allowance.inherited_deadline.is_some() {
+            self.mutator.status.request(requests::INTERRUPT);
         }
         (body(), self.exceeded())
     }
@@ -294,17 +296,17 @@ impl Thread {
         self.refuse(|account| (end() > account.deadline.get()).then_some(Limit::Time))
     }
 
-    /// Asks for leave to allocate. A safepoint.
+    /// Asks for leave to allocate.
     pub(super) fn afford_bytes(&self, bytes: usize) -> Result<()> {
         let end = self.mutator.allocated_exactly().saturating_add(bytes as u64);
         self.refuse(|account| (end > account.allocation_end.get()).then_some(Limit::Allocation))?;
-        self.check_heap(bytes, None)
+        // What else lives is judged at the next safepoint, where stale words on the native stack count for less.
+        if self.config.heap_limit.is_some_and(|max| bytes > max) { self.refuse(|_| Some(Limit::Heap)) } else { Ok(()) }
     }
 
-    /// Fails if the live objects leave no room for `bytes`, which only a full collection can tell. A safepoint.
-    pub(super) fn check_heap(&self, bytes: usize, scan_from: Option<usize>) -> Result<()> {
-        let is_over =
-            || self.config.heap_limit.is_some_and(|max| self.heap.stats().live_bytes.saturating_add(bytes) > max);
+    /// Fails if the live objects take too much, which only a full collection can tell. A safepoint.
+    pub(super) fn check_heap(&self, scan_from: Option<usize>) -> Result<()> {
+        let is_over = || self.config.heap_limit.is_some_and(|max| self.heap.stats().live_bytes > max);
         if is_over() {
             self.collect(Depth::Full, scan_from);
             if is_over() {
@@ -330,7 +332,8 @@ impl Thread {
         let (deadline, allocation_end, max_depth) = self.tightest();
         let deadline = if self.overrun().is_some() { 0 } else { deadline };
         Some(Allowance {
-            microseconds: (deadline != NEVER).then(|| deadline.saturating_sub(now())),
+            microseconds: None,
+            inherited_deadline: (deadline != NEVER).then_some(deadline),
             bytes: (allocation_end != u64::MAX).then(|| allocation_end.saturating_sub(self.mutator.allocated())),
             depth: (max_depth != usize::MAX).then(|| max_depth.saturating_sub(self.stack.depth())),
             cancellations: self.accounts().flat_map(|account| account.allowance.cancellations.clone()).collect(),
@@ -339,7 +342,7 @@ impl Thread {
 
     /// Puts finalizers off until the call ends if it is timed, since they are not its work. Tells whether it did.
     pub fn defer_finalizers(&self) -> bool {
-        let is_timed = self.accounts().any(|account| account.allowance.microseconds.is_some());
+        let is_timed = self.accounts().any(|account| account.deadline.get() != NEVER);
         self.budget.owes_finalizers.update(|owes| owes | is_timed);
         is_timed
     }

@@ -207,7 +207,7 @@ impl Thread {
     pub fn attend(&self, scan_from: Option<usize>) -> Result<()> {
         if self.mutator.poll(scan_from) {
             self.collect(Depth::AsNeeded, scan_from);
-            self.check_heap(0, scan_from)?;
+            self.check_heap(scan_from)?;
         }
         if self.mutator.status.take(requests::INTERRUPT) {
             (self.hooks.interrupt)(self)?;

@@ -44,8 +44,8 @@ impl Cost {
         if self.nanoseconds < BRIEF_NANOSECONDS {
             return Ok(work());
         }
-        t.reserve(self.limbs, size_of::<u64>())?;
         t.afford(self.nanoseconds)?;
+        t.reserve(self.limbs, size_of::<u64>())?;
         t.poll()?;
         Ok(t.outside(work))
     }

@@ -279,12 +279,12 @@ pub fn change_case<S: Stringy>(t: &Thread, this: S, is_upper: bool) -> S {
 /// A new string of a size that the program chose. A safepoint.
 #[inline]
 pub fn sized<S: Stringy>(t: &Thread, len: usize, count: usize, fill: impl FnOnce(&mut [u8])) -> Result<S> {
+    t.reserve(len, 1)?;
     if len == 0 {
         return Ok(S::make(t, b"", 0));
     } else if S::IS_TEXT && len > Str::MAX_BYTES {
         return Err(Error::out_of_memory());
     }
-    t.reserve(len, 1)?;
     Ok(S::filled(t, len, count, fill))
 }
 
