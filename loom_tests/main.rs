@@ -5,6 +5,7 @@
 
 mod check;
 mod models;
+#[allow(clippy::len_without_is_empty, reason = "it is public here only so that no part of it counts as unused")]
 #[path = "../src/protocol/mod.rs"]
 pub mod protocol;
 pub mod sync;
