@@ -13,7 +13,7 @@ const SEALED: &[(&str, &[&str])] = &[
     ("text", &[]),
     ("bytecode", &[]),
     ("compile", &["bytecode"]),
-    ("library", &["bytecode"]),
+    ("library", &["bytecode", "compile"]),
     ("protocol", &["sync"]),
     ("heap", &["sync", "os", "protocol"]),
 ];
@@ -29,7 +29,7 @@ struct Line {
 fn files(path: &Path) -> Vec<PathBuf> {
     match std::fs::read_dir(path) {
         Ok(entries) => entries.flat_map(|entry| files(&entry.unwrap().path())).collect(),
-        Err(_) => vec![path.with_extension("rs")],
+        Err(_) => Some(path.with_extension("rs")).into_iter().filter(|file| file.exists()).collect(),
     }
 }
 

@@ -3,12 +3,11 @@
 use std::ffi::CStr;
 use std::io::{self, Read};
 use std::os::fd::IntoRawFd;
-use std::sync::atomic::AtomicI32;
 use std::time::Duration;
 use std::{mem, ptr};
 
 use super::thread::check_code;
-use crate::sync::{AcqRel, Acquire, AtomicU64, Mutex, Release};
+use crate::sync::{AcqRel, Acquire, AtomicI32, AtomicU64, Mutex, Release};
 
 /// One more than the highest signal number.
 pub const LIMIT: i32 = 65;

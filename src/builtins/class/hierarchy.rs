@@ -194,11 +194,16 @@ impl Assignment {
 fn commit(t: &Thread, family: &[Gc<Draft>], was_reentered: bool) -> Result<()> {
     // A class outside the family depends on none in it. So if the new parents keep to this order too, there is no
     // cycle, not even while only some of the classes have moved.
-    let ranks: HashMap<Value, usize> = family.iter().map(|draft| draft.class.value()).zip(0..).collect();
+    let ranks: HashMap<u64, usize> = family.iter().map(|draft| draft.class.bits()).zip(0..).collect();
     let standing = || family.iter().enumerate().filter(|(_, draft)| draft.stands());
     for (rank, draft) in standing() {
         let ancestors = draft.mro.iter().flat_map(|mro| mro.iter()).filter(|&entry| entry != draft.class.into());
-        if draft.bases.iter().chain(ancestors).any(|parent| ranks.get(&parent).is_some_and(|&other| other >= rank)) {
+        if draft
+            .bases
+            .iter()
+            .chain(ancestors)
+            .any(|parent| ranks.get(&parent.bits()).is_some_and(|&other| other >= rank))
+        {
             return Err(cycle());
         }
     }
