@@ -1,4 +1,6 @@
-//! A free-threaded Python 3.14 runtime.
+//! A free-threaded Python 3.14 runtime, for hosts that run Python on many threads over shared objects.
+//!
+//! Start at [`Runtime`].
 
 mod builtins;
 mod bytecode;
@@ -26,3 +28,8 @@ pub use heap::HeapStats;
 pub use interp::stats::SiteStats;
 pub use modules::host::Capability;
 pub use object::{Limit, MissReason};
+
+/// Runs the README's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
