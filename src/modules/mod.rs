@@ -30,6 +30,7 @@ mod operator;
 pub mod os_error;
 mod packing;
 pub mod path;
+mod pickle;
 mod posix;
 mod pwd;
 pub mod queue;
@@ -60,6 +61,7 @@ pub static ALL: &[&ModuleDef] = &[
     &codecs::MODULE,
     &csv::MODULE,
     &json::MODULE,
+    &pickle::MODULE,
     &unicodedata::MODULE,
     &sre::MODULE,
     &string::MODULE,

@@ -1,0 +1,111 @@
+//! The bytes of a pickle as they are read. A file is never read past the end of the pickle.
+
+use super::corrupt;
+use crate::builtins::buffer::BytesLike;
+use crate::ops::native::prelude::*;
+
+/// The most that is asked of a file on the word of a length alone.
+const FIRST_READ: usize = 1 << 20;
+
+pub struct Input<'t> {
+    t: &'t Thread,
+    unread: &'t [u8],
+    /// `read` and `readline`
+    file: Option<(Value, Value)>,
+}
+
+fn truncated() -> Error {
+    corrupt("pickle data was truncated")
+}
+
+impl<'t> Input<'t> {
+    pub fn new(t: &'t Thread, unread: &'t [u8], file: Option<(Value, Value)>) -> Input<'t> {
+        Input { t, unread, file }
+    }
+
+    fn ask(&self, method: Value, arguments: &[Value]) -> Result<&'t [u8]> {
+        Ok(BytesLike::require(self.t, ops::call(self.t, method, arguments)?)?.as_slice())
+    }
+
+    /// Tries to have `len` bytes at hand.
+    #[cold]
+    fn fill(&mut self, len: usize) -> Result<()> {
+        let Some((read, _)) = self.file else { return Ok(()) };
+        while self.unread.len() < len {
+            let wanted = (len - self.unread.len()).min(self.unread.len().max(FIRST_READ));
+            let more = self.ask(read, &[Value::int(self.t, wanted as i64)])?;
+            self.append(more);
+            if more.len() < wanted {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn append(&mut self, more: &'t [u8]) {
+        self.unread =
+            if self.unread.is_empty() { more } else { Bytes::new(self.t, &[self.unread, more].concat()).as_slice() };
+    }
+
+    #[inline]
+    pub fn require(&mut self, len: usize) -> Result<()> {
+        if self.unread.len() < len {
+            self.fill(len)?;
+        }
+        if self.unread.len() < len { Err(truncated()) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub fn opcode(&mut self) -> Result<u8> {
+        if self.unread.is_empty() {
+            self.fill(1)?;
+        }
+        self.unread.split_off_first().copied().ok_or_else(|| error!(EOFError, "Ran out of input"))
+    }
+
+    #[inline]
+    pub fn take(&mut self, len: usize) -> Result<&'t [u8]> {
+        self.require(len)?;
+        self.unread.split_off(..len).ok_or_else(truncated)
+    }
+
+    /// A little-endian number of `WIDTH` bytes.
+    #[inline]
+    pub fn number<const WIDTH: usize>(&mut self) -> Result<u64> {
+        let mut bytes = [0; 8];
+        bytes[..WIDTH].copy_from_slice(self.take(WIDTH)?);
+        Ok(u64::from_le_bytes(bytes))
+    }
+
+    #[inline]
+    pub fn length<const WIDTH: usize>(&mut self) -> Result<usize> {
+        match isize::try_from(self.number::<WIDTH>()?) {
+            Ok(len) => Ok(len as usize),
+            Err(_) => Err(error!(OverflowError, "length exceeds system's maximum size of {} bytes", isize::MAX)),
+        }
+    }
+
+    /// A length, and then that many bytes.
+    #[inline]
+    pub fn counted<const WIDTH: usize>(&mut self) -> Result<&'t [u8]> {
+        let len = self.length::<WIDTH>()?;
+        self.take(len)
+    }
+
+    pub fn signed_counted(&mut self, opcode: &str) -> Result<&'t [u8]> {
+        let len = usize::try_from(self.number::<4>()? as i32);
+        self.take(len.map_err(|_| corrupt(format_args!("{opcode} pickle has negative byte count")))?)
+    }
+
+    /// A line, without its end.
+    pub fn line(&mut self) -> Result<&'t [u8]> {
+        if let Some((_, readline)) = self.file
+            && !self.unread.contains(&b'\n')
+        {
+            let more = self.ask(readline, &[])?;
+            self.append(more);
+        }
+        let len = memchr::memchr(b'\n', self.unread).ok_or_else(truncated)?;
+        Ok(&self.take(len + 1)?[..len])
+    }
+}
