@@ -13,6 +13,7 @@ mod codecs;
 pub mod collections;
 mod contextvars;
 mod csv;
+mod datetime;
 mod digest;
 mod errno;
 mod fcntl;
@@ -62,6 +63,7 @@ pub static ALL: &[&ModuleDef] = &[
     &csv::MODULE,
     &json::MODULE,
     &pickle::MODULE,
+    &datetime::MODULE,
     &unicodedata::MODULE,
     &sre::MODULE,
     &string::MODULE,
