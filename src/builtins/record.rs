@@ -4,7 +4,7 @@ use crate::ops::native::prelude::*;
 
 /// Declares a [`Record`]. List `&STAT.class` among a module's classes, and make one with `STAT.make(t, &[..])`.
 ///
-/// ```ignore
+/// ```text
 /// record! {
 ///     /// The docstring.
 ///     pub static STAT = "os.stat_result" [st_mode, st_size], unnamed 1, hidden [st_mtime, st_blocks];

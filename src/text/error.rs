@@ -45,5 +45,5 @@ pub(super) fn reserve(out: &mut Vec<u8>, extra: usize, max_len: usize) -> Result
         return Err(Error::Memory);
     }
     // Otherwise the few bytes that follow a huge piece would double the buffer, and abort if the system refused.
-    out.try_reserve(extra + (extra >> 10)).map_err(|_| Error::Memory)
+    out.try_reserve(extra.saturating_add(extra >> 10)).map_err(|_| Error::Memory)
 }

@@ -7,7 +7,7 @@ use crate::object::*;
 
 /// Declares a native class: the `static` that describes it and, after `for`, the struct that is its body.
 ///
-/// ```ignore
+/// ```text
 /// class! {
 ///     /// The docstring.
 ///     pub static DEQUE = "collections.deque" for Deque, members [DEQUE_METHODS], flags [BASE, WEAK];

@@ -2,7 +2,7 @@
 
 /// Declares the members of a class, as a `const` slice.
 ///
-/// ```ignore
+/// ```text
 /// methods! { pub LIST:
 ///     /// The docstring.
 ///     fn pop(t, this: Gc<List>, index: i64 = -1, /) -> Result<Value> { .. }
