@@ -84,6 +84,10 @@ impl Miss<'_> {
         if !self.c.t.config.specialize {
             return None;
         }
+        if !self.site.others().is_empty() {
+            // Threads that filled it at once may have left it in a form that reads only the first entry.
+            self.c.rewrite(polymorphic(self.c.op().opcode().generic()));
+        }
         let plan = self.find(|key| site::in_site(self.site, key)).or_else(|| self.learn())?;
         let outcome = execute(plan);
         if outcome.is_none() && plan.kind() != PlanKind::Generic {

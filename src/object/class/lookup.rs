@@ -8,6 +8,7 @@ use crate::protocol::version::{VERSION_STEP, read_consistently, version_of};
 use crate::protocol::word::Word;
 
 const LOOKUP_SLOTS: usize = 1024;
+const NAME_SLOTS: usize = 61;
 const PLAN_SLOTS: usize = 1024;
 
 /// What the MRO held for a name while `version` stood.
@@ -38,6 +39,8 @@ pub struct OwnPlan {
 pub struct LookupCache {
     lookups: Box<[Cell<Lookup>; LOOKUP_SLOTS]>,
     plans: Box<[Cell<OwnPlan>; PLAN_SLOTS]>,
+    /// The names that Rust code asked for last, by the address of their text.
+    pub(in crate::object) names: [Cell<Option<Name>>; NAME_SLOTS],
     ticks: Cell<u32>,
 }
 
@@ -53,6 +56,7 @@ impl LookupCache {
             LookupCache {
                 lookups: Box::new_zeroed().assume_init(),
                 plans: Box::new_zeroed().assume_init(),
+                names: [const { Cell::new(None) }; NAME_SLOTS],
                 ticks: Cell::new(0),
             }
         }
@@ -65,6 +69,7 @@ impl LookupCache {
     }
 
     pub fn clear(&self) {
+        self.names.iter().for_each(|slot| slot.set(None));
         self.lookups.iter().for_each(|slot| slot.update(|lookup| Lookup { name: 0, ..lookup }));
         self.plans.iter().for_each(|slot| slot.update(|plan| OwnPlan { key: 0, ..plan }));
     }
