@@ -88,7 +88,9 @@ impl Miss<'_> {
             // Threads that filled it at once may have left it in a form that reads only the first entry.
             self.c.rewrite(polymorphic(self.c.op().opcode().generic()));
         }
-        let plan = self.find(|key| site::in_site(self.site, key)).or_else(|| self.learn())?;
+        // The fast path of a megamorphic site reads the thread's own cache, so that has to learn even what the site knows.
+        let in_site = self.find(|key| site::in_site(self.site, key)).filter(|_| !self.site.is_megamorphic());
+        let plan = in_site.or_else(|| self.learn())?;
         let outcome = execute(plan);
         if outcome.is_none() && plan.kind() != PlanKind::Generic {
             self.reconsider(plan);
