@@ -16,6 +16,7 @@ mod object;
 mod ops;
 mod os;
 mod protocol;
+mod scratch;
 mod sync;
 mod text;
 

@@ -4,18 +4,18 @@ use std::path::{Path, PathBuf};
 
 /// A part may import only those before it.
 const LAYERS: &[&str] = &[
-    "sync", "text", "bytecode", "compile", "library", "os", "protocol", "heap", "object", "ops", "interp", "builtins",
-    "modules", "embed", "command",
+    "sync", "scratch", "text", "bytecode", "compile", "library", "os", "protocol", "heap", "object", "ops", "interp",
+    "builtins", "modules", "embed", "command",
 ];
 
 /// The parts that may import less than their place allows, with all that they may.
 const SEALED: &[(&str, &[&str])] = &[
-    ("text", &[]),
+    ("text", &["scratch"]),
     ("bytecode", &[]),
     ("compile", &["bytecode"]),
     ("library", &["bytecode", "compile"]),
     ("protocol", &["sync"]),
-    ("heap", &["sync", "os", "protocol"]),
+    ("heap", &["sync", "scratch", "os", "protocol"]),
 ];
 
 const CORE: &[&str] = &["os", "protocol", "heap", "object", "interp"];

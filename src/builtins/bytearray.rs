@@ -257,7 +257,7 @@ fn delete_slice(t: &Thread, this: Gc<ByteArray>, bounds: ops::SliceBounds) -> Re
     let Some(first) = picked.positions().min() else { return Ok(()) };
     let step = picked.step.unsigned_abs() as usize;
     let is_kept = |offset: usize| !offset.is_multiple_of(step) || offset / step >= picked.count;
-    let kept: Vec<u8> =
+    let kept: ByteBuf =
         bytes[first..].iter().enumerate().filter(|&(at, _)| is_kept(at)).map(|(_, &byte)| byte).collect();
     bytes.splice(first..bytes.len(), &kept)
 }

@@ -120,7 +120,7 @@ macro_rules! binary_methods {
                 bytes::translate(t, this, table.as_deref(), &delete)
             }
             /// A table for `translate` that replaces each byte of `frm` by its fellow in `to`.
-            static fn maketrans(t, frm: BytesLike, to: BytesLike, /) -> Result<Vec<u8>> { bytes::make_table(&frm, &to) }
+            static fn maketrans(t, frm: BytesLike, to: BytesLike, /) -> Result<ByteBuf> { bytes::make_table(&frm, &to) }
             /// Two hexadecimal digits for each byte, with `sep` between groups counted from the right.
             fn hex(t, this: $S, sep: Option<Value> = None, bytes_per_sep: i32 = 1) -> Result<Gc<Str>> {
                 bytes::to_hex(t, this.contents(t), sep, bytes_per_sep)
@@ -219,8 +219,8 @@ pub fn from_source(
 }
 
 /// The items of an iterable, each of which must be a byte. `class` is the type that they are for.
-pub fn from_integers(t: &Thread, iterable: Value, class: &str) -> Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(ops::simple_len(iterable).unwrap_or(0));
+pub fn from_integers(t: &Thread, iterable: Value, class: &str) -> Result<ByteBuf> {
+    let mut bytes = ByteBuf::with_capacity(ops::simple_len(iterable).unwrap_or(0));
     ops::for_each(t, iterable, |item| {
         match u8::try_from(ops::to_clamped(t, item)?) {
             Ok(byte) => bytes.push(byte),
@@ -312,14 +312,14 @@ pub fn translate<S: Stringy>(t: &Thread, this: S, table: Option<&[u8]>, deleted:
     }
     let mut is_kept = [true; 256];
     deleted.iter().for_each(|&byte| is_kept[usize::from(byte)] = false);
-    Ok(S::from_buffer(t, bytes.iter().filter(|&&byte| is_kept[usize::from(byte)]).map(map).collect::<Vec<u8>>()))
+    Ok(S::from_buffer(t, bytes.iter().filter(|&&byte| is_kept[usize::from(byte)]).map(map).collect::<ByteBuf>()))
 }
 
-pub fn make_table(from: &[u8], to: &[u8]) -> Result<Vec<u8>> {
+pub fn make_table(from: &[u8], to: &[u8]) -> Result<ByteBuf> {
     if from.len() != to.len() {
         raise!(ValueError, "maketrans arguments must have same length");
     }
-    let mut table: Vec<u8> = (0..=255).collect();
+    let mut table: ByteBuf = (0..=255).collect();
     from.iter().zip(to).for_each(|(&from, &to)| table[usize::from(from)] = to);
     Ok(table)
 }
@@ -358,7 +358,7 @@ pub fn hex_digit(byte: u8) -> Option<u8> {
     char::from(byte).to_digit(16).map(|digit| digit as u8)
 }
 
-pub fn from_hex(t: &Thread, source: Value) -> Result<Vec<u8>> {
+pub fn from_hex(t: &Thread, source: Value) -> Result<ByteBuf> {
     let wrong_at = |at| error!(ValueError, "non-hexadecimal number found in fromhex() arg at position {at}");
     let digits = match source.cast::<Str>() {
         Some(string) => match string.as_bytes().iter().position(|byte| !byte.is_ascii()) {
@@ -370,7 +370,7 @@ pub fn from_hex(t: &Thread, source: Value) -> Result<Vec<u8>> {
             None => raise!(TypeError, "fromhex() argument must be str or bytes-like, not {}", source.type_name()),
         },
     };
-    let (mut bytes, mut rest) = (Vec::with_capacity(digits.len() / 2), digits.iter().enumerate());
+    let (mut bytes, mut rest) = (ByteBuf::with_capacity(digits.len() / 2), digits.iter().enumerate());
     let value = |(at, &digit): (usize, &u8)| hex_digit(digit).ok_or_else(|| wrong_at(at));
     while let Some(high) = rest.find(|(_, byte)| !matches!(byte, 9..=13 | b' ')).map(value).transpose()? {
         let odd = || error!(ValueError, "fromhex() arg must contain an even number of hexadecimal digits");

@@ -199,8 +199,8 @@ methods! { pub FLOAT:
 
     fn __format__(t, this: Value, format_spec: Text, /) -> Result<Gc<Str>> {
         let float = f64::require(t, this)?;
-        numeric::format(t, this, format_spec, |spec, out, name, limits| {
-            Ok(spec.format_float(out, float, name, limits)?)
+        numeric::format(t, this, format_spec, |spec, out, name| {
+            Ok(spec.format_float(out, float, name)?)
         })
     }
 

@@ -36,7 +36,7 @@ methods! { METHODS:
     fn __repr__(t, this: Gc<Namespace>) -> Result<String> {
         let name = if this.class().is_mutable() { this.class().display_name() } else { "namespace".to_owned() };
         let attributes = ops::unless_recursive(t, this.into(), || describe(t, dict_of(t, this)))?;
-        Ok(format!("{name}({})", attributes.as_deref().unwrap_or("...")))
+        Ok(format!("{name}({})", attributes.as_ref().map_or("...".into(), TextBuf::as_text)))
     }
 
     fn __reduce__(t, this: Gc<Namespace>) -> (Gc<Type>, Gc<Tuple>, Gc<Dict>) {
@@ -64,12 +64,15 @@ fn assign(t: &Thread, namespace: Gc<Namespace>, attributes: Keywords) -> Result<
     attributes.iter().try_for_each(|(name, value)| dict.set(t, name.into(), value))
 }
 
-fn describe(t: &Thread, attributes: Gc<Dict>) -> Result<String> {
-    let mut parts = Vec::new();
+fn describe(t: &Thread, attributes: Gc<Dict>) -> Result<TextBuf> {
+    let mut text = TextBuf::new();
     for (name, value) in attributes.copy(t).iter() {
         if let Some(name) = name.cast::<Str>().filter(|name| !name.is_empty()) {
-            parts.push(format!("{name}={}", ops::repr(t, value)?));
+            text.push(if text.is_empty() { "" } else { ", " });
+            text.push(name.text());
+            text.push("=");
+            text.push(ops::repr(t, value)?.text());
         }
     }
-    Ok(parts.join(", "))
+    Ok(text)
 }

@@ -3,7 +3,7 @@
 use super::int;
 use crate::bytecode::BinaryOp;
 use crate::ops::native::prelude::*;
-use crate::text::format::{Limits, Spec};
+use crate::text::format::Spec;
 
 /// Declares operators and their reflections. `$apply(t, operator, lhs, rhs)` gives `None` to decline.
 macro_rules! operator_methods {
@@ -36,9 +36,6 @@ macro_rules! comparison_methods {
 
 pub(crate) use {comparison_methods, operator_methods};
 
-/// More text than this is taken for a mistake in a format spec.
-const MAX_FORMATTED_LEN: usize = 1 << 32;
-
 #[inline(always)]
 pub fn or_declined(result: Option<Value>) -> Value {
     result.unwrap_or(Value::NOT_IMPLEMENTED)
@@ -54,15 +51,14 @@ pub fn format(
     t: &Thread,
     number: Value,
     spec: Text,
-    write: impl FnOnce(Spec, &mut TextBuf, &str, Limits) -> Result<()>,
+    write: impl FnOnce(Spec, &mut TextBuf, &str) -> Result<()>,
 ) -> Result<Gc<Str>> {
     if spec.as_bytes().is_empty() {
         return ops::str(t, number);
     }
     let type_name = number.class(t).name().to_str().unwrap_or_default();
     let mut out = TextBuf::with_capacity(32);
-    let limits = Limits { max_len: MAX_FORMATTED_LEN, max_digits: int::max_str_digits(t) };
-    write(Spec::parse(spec, type_name)?, &mut out, type_name, limits)?;
+    write(Spec::parse(spec, type_name)?, &mut out, type_name)?;
     Ok(Str::new(t, &out))
 }
 

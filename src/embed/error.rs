@@ -137,7 +137,8 @@ impl Error {
     #[cold]
     #[inline(never)]
     pub(super) fn caught(t: &Thread, raised: Raised) -> Error {
-        let described = t.exceeded().is_none().then(|| describe(t, raised.0, MAX_CAUSES));
+        let description = || Raised::catch_refusal(|| Ok(describe(t, raised.0, MAX_CAUSES)));
+        let described = t.exceeded().is_none().then(|| description().unwrap_or_else(|_| Error::new("MemoryError", "")));
         // Describing it may run Python code, and so pass a limit too.
         match (described, t.exceeded()) {
             (_, Some(limit)) => Error(Box::new(Details { traceback: entries(raised.0), ..*Error::stopped(limit).0 })),

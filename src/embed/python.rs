@@ -1,11 +1,8 @@
 //! The scope that attaching lends.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-
 use super::prelude::*;
 use super::{Limits, Rooted, module};
 use crate::compile::{Mode, Options};
-use crate::heap::OutOfMemory;
 use crate::modules::builtins::{Source, compile_source, run_code};
 use crate::modules::import;
 use crate::object::{Door, List, Module, Nesting};
@@ -107,13 +104,10 @@ impl<'py> Python<'py> {
     #[inline]
     pub(super) fn enter<R>(self, body: impl FnOnce(&'py Thread) -> Fallible<R>) -> Result<R> {
         self.0.inside(|t| {
-            let attempt = AssertUnwindSafe(|| {
+            let outcome = Raised::catch_refusal(|| {
                 t.check_stack(" in host code")?;
                 t.poll()?;
                 body(t)
-            });
-            let outcome = catch_unwind(attempt).unwrap_or_else(|payload| {
-                if payload.is::<OutOfMemory>() { Err(Raised::out_of_memory()) } else { resume_unwind(payload) }
             });
             outcome.map_err(|raised| Error::caught(t, raised))
         })

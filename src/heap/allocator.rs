@@ -7,6 +7,7 @@ use super::cell::{Header, Raw};
 use super::space::{LargeObject, Pool};
 use super::{Mutator, mutator::COLLECT};
 use crate::protocol::{age::Age, bias::LockWord, word::Word};
+use crate::scratch::OutOfMemory;
 use crate::sync::{AtomicU8, AtomicU64, Relaxed};
 
 /// What one thread allocates before it asks for a collection.
@@ -21,17 +22,6 @@ const MIN_CELL: usize = 32;
 const LAST_FINE_CELL: usize = 256;
 const MAX_CELL: usize = 8192;
 pub const CLASS_COUNT: usize = class_of(MAX_CELL) + 1;
-
-/// The payload of the unwinding that follows when the system refuses memory. The interpreter turns it into a
-/// `MemoryError`, so that no caller of the allocator has to check.
-pub struct OutOfMemory;
-
-impl OutOfMemory {
-    #[cold]
-    pub fn raise() -> ! {
-        std::panic::resume_unwind(Box::new(OutOfMemory))
-    }
-}
 
 /// The size of the cell that holds `size` bytes.
 #[inline(always)]

@@ -13,7 +13,7 @@ mod marker;
 mod mutator;
 mod space;
 
-pub use allocator::{OutOfMemory, cell_size_for};
+pub use allocator::cell_size_for;
 pub use barrier::{barrier, barrier_at, barrier_for_range};
 pub use cell::{Header, Raw, is_pointer};
 pub use collection::{Collection, Depth, HeapStats};

@@ -6,8 +6,9 @@ use std::time::Instant;
 use super::dispatch::{Exit, dispatch};
 use super::exceptions::{abandon_frames, unwind};
 use super::prelude::*;
-use crate::heap::{Depth, OutOfMemory};
+use crate::heap::Depth;
 use crate::os::stack::with_registers_spilled;
+use crate::scratch::OutOfMemory;
 
 pub fn call_function(
     t: &Thread,

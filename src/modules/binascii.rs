@@ -59,7 +59,7 @@ functions! { FUNCTIONS:
     /// The data as one line of base 64.
     fn b2a_base64(t, data: BytesLike, /, *, newline: bool = true) -> Gc<Bytes> { encode_base64(t, &data, newline) }
     /// The data that base 64 stands for. Unless `strict_mode`, other characters are skipped.
-    fn a2b_base64(t, data: Ascii, /, *, strict_mode: bool = false) -> Result<Vec<u8>> {
+    fn a2b_base64(t, data: Ascii, /, *, strict_mode: bool = false) -> Result<ByteBuf> {
         decode_base64(data.0, strict_mode)
     }
 
@@ -72,21 +72,21 @@ functions! { FUNCTIONS:
         bytes::to_hex(t, &data, sep, bytes_per_sep)
     }
     /// The data that pairs of hexadecimal digits stand for.
-    fn a2b_hex(t, hexstr: Ascii, /) -> Result<Vec<u8>> { decode_hex(hexstr.0) }
+    fn a2b_hex(t, hexstr: Ascii, /) -> Result<ByteBuf> { decode_hex(hexstr.0) }
     /// The same as `a2b_hex`.
-    fn unhexlify(t, hexstr: Ascii, /) -> Result<Vec<u8>> { decode_hex(hexstr.0) }
+    fn unhexlify(t, hexstr: Ascii, /) -> Result<ByteBuf> { decode_hex(hexstr.0) }
 
     /// At most 45 bytes as one uuencoded line.
-    fn b2a_uu(t, data: BytesLike, /, *, backtick: bool = false) -> Result<Vec<u8>> { encode_uu(&data, backtick) }
+    fn b2a_uu(t, data: BytesLike, /, *, backtick: bool = false) -> Result<ByteBuf> { encode_uu(&data, backtick) }
     /// The data of one uuencoded line.
-    fn a2b_uu(t, data: Ascii, /) -> Result<Vec<u8>> { decode_uu(data.0) }
+    fn a2b_uu(t, data: Ascii, /) -> Result<ByteBuf> { decode_uu(data.0) }
 
     /// The data as quoted-printable text.
-    fn b2a_qp(t, data: BytesLike, quotetabs: bool = false, istext: bool = true, header: bool = false) -> Vec<u8> {
+    fn b2a_qp(t, data: BytesLike, quotetabs: bool = false, istext: bool = true, header: bool = false) -> ByteBuf {
         encode_quoted(&data, quotetabs, istext, header)
     }
     /// The data of quoted-printable text.
-    fn a2b_qp(t, data: Ascii, header: bool = false) -> Vec<u8> { decode_quoted(data.0, header) }
+    fn a2b_qp(t, data: Ascii, header: bool = false) -> ByteBuf { decode_quoted(data.0, header) }
 
     /// The CRC-32 of the data, going on from `crc`.
     fn crc32(t, data: BytesLike, crc: Value = Value::small(0), /) -> Result<u32> {
@@ -125,8 +125,8 @@ fn encode_base64(t: &Thread, data: &[u8], has_newline: bool) -> Gc<Bytes> {
     })
 }
 
-fn decode_base64(text: &[u8], is_strict: bool) -> Result<Vec<u8>> {
-    let mut out = Vec::with_capacity(text.len() / 4 * 3 + 2);
+fn decode_base64(text: &[u8], is_strict: bool) -> Result<ByteBuf> {
+    let mut out = ByteBuf::with_capacity(text.len() / 4 * 3 + 2);
     let (mut bits, mut digits, mut pads) = (0_u32, 0, 0);
     for (at, &byte) in text.iter().enumerate() {
         match base64_value(byte) {
@@ -165,13 +165,13 @@ fn hex_pair(high: u8, low: u8) -> Option<u8> {
     Some(hex_digit(high)? << 4 | hex_digit(low)?)
 }
 
-fn decode_hex(digits: &[u8]) -> Result<Vec<u8>> {
+fn decode_hex(digits: &[u8]) -> Result<ByteBuf> {
     let (pairs, []) = digits.as_chunks() else { return fail("Odd-length string") };
     let bytes: Option<_> = pairs.iter().map(|&[high, low]| hex_pair(high, low)).collect();
     bytes.map_or_else(|| fail("Non-hexadecimal digit found"), Ok)
 }
 
-fn encode_uu(data: &[u8], has_backticks: bool) -> Result<Vec<u8>> {
+fn encode_uu(data: &[u8], has_backticks: bool) -> Result<ByteBuf> {
     if data.len() > UU_LINE {
         return fail("At most 45 bytes at once");
     }
@@ -179,11 +179,11 @@ fn encode_uu(data: &[u8], has_backticks: bool) -> Result<Vec<u8>> {
     Ok(values.map(|value| if value == 0 && has_backticks { b'`' } else { b' ' + value }).chain([b'\n']).collect())
 }
 
-fn decode_uu(line: &[u8]) -> Result<Vec<u8>> {
+fn decode_uu(line: &[u8]) -> Result<ByteBuf> {
     let mut rest = line.iter().copied();
     let Some(first) = rest.next() else { return fail("Missing length byte") };
     let len = usize::from(first.wrapping_sub(b' ') & 63);
-    let (mut out, mut bits, mut count) = (Vec::with_capacity(len), 0_u32, 0);
+    let (mut out, mut bits, mut count) = (ByteBuf::with_capacity(len), 0_u32, 0);
     while out.len() < len {
         let value = match rest.next() {
             // Trailing spaces may have been lost on the way.
@@ -200,15 +200,18 @@ fn decode_uu(line: &[u8]) -> Result<Vec<u8>> {
     if rest.all(|byte| b" `\n\r".contains(&byte)) { Ok(out) } else { fail("Trailing garbage") }
 }
 
-fn encode_quoted(mut data: &[u8], quotes_tabs: bool, is_text: bool, is_header: bool) -> Vec<u8> {
+fn encode_quoted(mut data: &[u8], quotes_tabs: bool, is_text: bool, is_header: bool) -> ByteBuf {
     let has_returns = memchr::memchr(b'\n', data).is_some_and(|at| data[..at].ends_with(b"\r"));
     let line_break: &[u8] = if has_returns { b"\r\n" } else { b"\n" };
-    let quote = |out: &mut Vec<u8>, byte: u8| out.extend(format!("={byte:02X}").bytes());
-    let (mut out, mut column) = (Vec::with_capacity(data.len()), 0);
+    let quote = |out: &mut ByteBuf, byte: u8| out.extend(format!("={byte:02X}").bytes());
+    let (mut out, mut column) = (ByteBuf::with_capacity(data.len()), 0);
     while let Some((&byte, rest)) = data.split_first() {
         if let Some(next_line) = data.strip_prefix(b"\n").or(data.strip_prefix(b"\r\n")).filter(|_| is_text) {
-            out.pop_if(|last| matches!(last, b' ' | b'\t')).inspect(|&blank| quote(&mut out, blank));
-            out.extend(line_break);
+            if let Some(&blank @ (b' ' | b'\t')) = out.last() {
+                out.truncate(out.len() - 1);
+                quote(&mut out, blank);
+            }
+            out.extend_from_slice(line_break);
             (data, column) = (next_line, 0);
             continue;
         }
@@ -222,7 +225,7 @@ fn encode_quoted(mut data: &[u8], quotes_tabs: bool, is_text: bool, is_header: b
         let width = if is_quoted { 3 } else { 1 };
         if column + width >= QP_LINE && (is_quoted || !matches!(rest, [] | [b'\n', ..])) {
             out.push(b'=');
-            out.extend(line_break);
+            out.extend_from_slice(line_break);
             column = 0;
         }
         match byte {
@@ -235,8 +238,8 @@ fn encode_quoted(mut data: &[u8], quotes_tabs: bool, is_text: bool, is_header: b
     out
 }
 
-fn decode_quoted(mut text: &[u8], is_header: bool) -> Vec<u8> {
-    let mut out = Vec::with_capacity(text.len());
+fn decode_quoted(mut text: &[u8], is_header: bool) -> ByteBuf {
+    let mut out = ByteBuf::with_capacity(text.len());
     while let Some(&first) = text.first() {
         let (byte, len) = match *text {
             [b'='] | [b'=', b'\n' | b'\r', ..] => (None, memchr::memchr(b'\n', text).map_or(text.len(), |at| at + 1)),

@@ -42,11 +42,12 @@ pub struct FsPath {
 
 /// Each item of an iterable, for the system.
 pub fn c_strings(t: &Thread, items: Value) -> Result<Vec<CString>> {
-    ops::collect(t, items)?.iter().map(|&item| FsPath::require(t, item).map(FsPath::to_c_string)).collect()
+    scratch::try_collect(ops::collect(t, items)?.iter().map(|&item| FsPath::require(t, item).map(FsPath::to_c_string)))
 }
 
 impl FsPath {
     pub fn to_c_string(self) -> CString {
+        scratch::admit(self.name.len());
         CString::new(self.name.as_bytes()).unwrap_or_default()
     }
 

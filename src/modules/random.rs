@@ -95,7 +95,7 @@ fn state_from_key(key: &[u32]) -> State {
 }
 
 fn seed(t: &Thread, twister: Gc<Twister>, seed: Value) -> Result<()> {
-    let split = |limbs: &[u64]| limbs.iter().flat_map(|&limb| [limb as u32, (limb >> 32) as u32]).collect::<Vec<_>>();
+    let split = |limbs: &[u64]| scratch::collect(limbs.iter().flat_map(|&limb| [limb as u32, (limb >> 32) as u32]));
     let mut key = if seed.is_none() {
         let mut bytes = [0; WORDS * 4];
         getrandom::fill(&mut bytes).map_err(|cause| error!(OSError, "no randomness to seed with: {cause}"))?;

@@ -79,7 +79,7 @@ fn select(t: &Thread, groups: [Gc<Tuple>; 3], timeout: Option<Duration>) -> Resu
     let mut watched = Vec::new();
     for (group, events) in groups.iter().zip([PollFlags::IN, PollFlags::OUT, PollFlags::PRI]) {
         for file in group.iter() {
-            watched.push((Fd::of_file(t, file)?, events));
+            scratch::push(&mut watched, (Fd::of_file(t, file)?, events));
         }
     }
     let events = poll(t, &watched, deadline_after(timeout))?;

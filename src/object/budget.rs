@@ -356,6 +356,6 @@ impl Overrun {
     }
 }
 
-fn stopped_by(limit: Limit) -> Error {
+pub(super) fn stopped_by(limit: Limit) -> Error {
     Error::new(&LIMIT_EXCEEDED, format_args!("{limit}"))
 }

@@ -34,10 +34,11 @@ impl Bytes {
 
     #[inline]
     fn make(t: &Thread, class: Gc<Type>, len: usize, fill: impl FnOnce(&mut [u8])) -> Gc<Bytes> {
+        t.admit(len, usize::MAX);
         let body = Bytes { len, hash: Scalar::default(), dict: Field::default() };
         // SAFETY: the class has this layout, the tail has room, and the object is new.
         unsafe {
-            let bytes = t.with_tail(class, body, Thread::checked_size(len, 1));
+            let bytes = t.with_tail(class, body, len);
             fill(bytes.tail_mut(len));
             bytes
         }

@@ -1,10 +1,12 @@
 //! An exception on its way out of Rust code.
 
-use std::fmt;
+use std::fmt::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::exceptions::{ImportError, KeyError, MemoryError, StopIteration, SyntaxError, TypeError};
 use super::*;
-use crate::text;
+use crate::scratch::OutOfMemory;
+use crate::text::{self, TextBuf};
 
 #[derive(Clone, Copy)]
 pub struct Error(pub Gc<Exception>);
@@ -47,7 +49,9 @@ impl Error {
     #[inline(never)]
     pub fn new(class: &'static ClassDef, message: fmt::Arguments) -> Error {
         let t = Thread::current();
-        let message = Str::new(t, &fmt::format(message)).value();
+        let mut text = TextBuf::new();
+        let _ = text.write_fmt(message);
+        let message = Str::new(t, &text).value();
         let error = Error::with_args(t, class, &[message]);
         error.with_slot(&ImportError, "msg", message).with_slot(&SyntaxError, "msg", message)
     }
@@ -96,9 +100,19 @@ impl Error {
         StopIteration.slot(t, self.value(), "value").map(|slot| slot.get().unwrap_or(Value::NONE)).ok_or(self)
     }
 
+    /// For memory that the system, or a limit of the running call, has refused.
     #[cold]
     pub fn out_of_memory() -> Error {
-        Error::with_args(Thread::current(), &MemoryError, &[])
+        let t = Thread::current();
+        t.exceeded().map_or_else(|| Error::with_args(t, &MemoryError, &[]), budget::stopped_by)
+    }
+
+    /// Runs `body`, with a refusal of memory as an error, for code that has to clean up or has no dispatch loop above it.
+    #[inline]
+    pub fn catch_refusal<R>(body: impl FnOnce() -> Result<R>) -> Result<R> {
+        catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| {
+            if payload.is::<OutOfMemory>() { Err(Error::out_of_memory()) } else { resume_unwind(payload) }
+        })
     }
 
     #[cold]

@@ -7,8 +7,9 @@
 use std::cell::Cell;
 
 use super::*;
-use crate::heap::{Marker, OutOfMemory};
+use crate::heap::Marker;
 use crate::os::memory::Mapping;
+use crate::scratch::OutOfMemory;
 
 const MAX_FRAMES: usize = 1 << 20;
 const MAX_REGISTERS: usize = 1 << 23;

@@ -58,7 +58,7 @@ impl Int {
 
     #[inline]
     fn make(t: &Thread, class: Gc<Type>, is_negative: bool, limbs: &[u64]) -> Gc<Int> {
-        let limb_count = u32::try_from(limbs.len()).unwrap_or_else(|_| crate::heap::OutOfMemory::raise());
+        let limb_count = u32::try_from(limbs.len()).unwrap_or_else(|_| crate::scratch::OutOfMemory::raise());
         // SAFETY: the class has this layout, the tail has room, and the int is new.
         unsafe {
             let int = t.with_tail(class, Int { limb_count, is_negative, dict: Field::default() }, size_of_val(limbs));

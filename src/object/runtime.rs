@@ -99,6 +99,7 @@ impl Runtime {
     /// An empty heap. Its first thread makes the core classes.
     pub fn new(hooks: &'static Hooks, config: Config, host: Box<dyn Any + Send + Sync>) -> Arc<Runtime> {
         static MADE: AtomicU64 = AtomicU64::new(0);
+        crate::scratch::set_meter(Thread::meter);
         Arc::new(Runtime {
             id: MADE.fetch_add(1, Relaxed),
             hooks,

@@ -3,7 +3,6 @@
 use siphasher::sip::SipHasher13;
 
 use super::*;
-use crate::heap::OutOfMemory;
 use crate::sync::{AtomicUsize, OnceLock, Relaxed};
 use crate::text::{Text, encode_code_point};
 
@@ -62,7 +61,7 @@ traced! {
 
 impl Str {
     /// The longest string, in bytes.
-    pub const MAX_BYTES: usize = u32::MAX as usize;
+    pub const MAX_BYTES: usize = Text::MAX_LEN;
 
     #[inline]
     pub fn new<'a>(t: &Thread, text: impl Into<Text<'a>>) -> Gc<Str> {
@@ -104,9 +103,7 @@ impl Str {
     /// A string of `len` code points, whose `byte_len` bytes `fill` writes. Wrong text gives wrong answers, never a crash.
     #[inline]
     pub fn filled(t: &Thread, byte_len: usize, len: usize, fill: impl FnOnce(&mut [u8])) -> Gc<Str> {
-        if byte_len > Str::MAX_BYTES {
-            OutOfMemory::raise();
-        }
+        t.admit(byte_len, Str::MAX_BYTES);
         let class = t.class_of::<Str>();
         let cell = t.mutator.allocate(Gc::<Str>::END + byte_len, class.bits(), Kind::Str as u8, 0);
         // SAFETY: the cell is new, and has room for the body and the text.
@@ -285,9 +282,6 @@ impl Gc<Str> {
 
     fn append(self, t: &Thread, other: Gc<Str>) -> Gc<Str> {
         let byte_len = self.byte_len() + other.byte_len();
-        if byte_len > Str::MAX_BYTES {
-            OutOfMemory::raise();
-        }
         let current = self.support.get().filter(|cell| Kind::of(cell.raw()) == Kind::Buffer);
         let claimed = current.filter(|buffer| {
             byte_len <= buffer.capacity
@@ -302,7 +296,9 @@ impl Gc<Str> {
             };
             let buffer = claimed.unwrap_or_else(|| {
                 // Only a string that was itself appended to is likely to be appended to again.
-                let capacity = if current.is_some() { byte_len * 2 } else { byte_len };
+                let capacity =
+                    if current.is_some() { (byte_len * 2).min(Str::MAX_BYTES).max(byte_len) } else { byte_len };
+                t.admit(capacity, Str::MAX_BYTES);
                 let cell = t.mutator.allocate(Gc::<Buffer>::END + capacity, 0, Kind::Buffer as u8, 0);
                 let buffer = Gc::init(cell, Buffer { used: AtomicUsize::new(byte_len), capacity });
                 write(buffer, 0, self);

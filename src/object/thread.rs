@@ -15,8 +15,9 @@ use super::runtime::Roots;
 use super::statics::THREAD_SLOTS;
 use super::watchdog::Timer;
 use super::*;
-use crate::heap::{Depth, Marker, Mutator, OutOfMemory, Stopped};
+use crate::heap::{Depth, Marker, Mutator, Stopped};
 use crate::os::stack;
+use crate::scratch::OutOfMemory;
 use crate::sync::Arc;
 
 /// What can be asked of a thread, for its next safepoint.
@@ -257,6 +258,30 @@ impl Thread {
         self.afford_bytes(bytes)?;
         let is_granted = bytes < MAX_REQUEST && crate::os::memory::Mapping::new(bytes, 1).is_some();
         if is_granted { Ok(()) } else { Err(Error::out_of_memory()) }
+    }
+
+    /// Before a string or bytes is allocated: one that is large may be refused, by unwinding. No safepoint.
+    #[inline(always)]
+    pub(super) fn admit(&self, bytes: usize, max: usize) {
+        if bytes >= LARGE_REQUEST {
+            self.judge_request(bytes, max);
+        }
+    }
+
+    #[cold]
+    fn judge_request(&self, bytes: usize, max: usize) {
+        if self.afford_bytes(bytes).is_err() || bytes > max.min(MAX_REQUEST) {
+            OutOfMemory::raise();
+        }
+    }
+
+    /// Charges the running call, if there is one, for memory outside the heap. See `scratch::set_meter`.
+    pub(super) fn meter(bytes: usize) {
+        if Mutator::is_inside() {
+            let t = Thread::current();
+            t.judge_request(bytes, usize::MAX);
+            t.mutator.charge(bytes);
+        }
     }
 
     /// The bytes of `count` elements of `size`, for the allocator.

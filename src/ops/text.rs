@@ -81,7 +81,7 @@ pub fn unless_recursive<R>(t: &Thread, container: Value, write: impl FnOnce() ->
     if !under_way.add_hashed(t, identity)? {
         return Ok(None);
     }
-    let written = write();
+    let written = Error::catch_refusal(write);
     under_way.discard_hashed(t, identity)?;
     written.map(Some)
 }

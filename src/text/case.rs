@@ -110,7 +110,7 @@ mod tests {
 
     #[test]
     fn bytes_change_only_ascii() {
-        assert_eq!(title(&b"aB\xe9cd"[..]), b"Ab\xe9Cd");
-        assert_eq!(swapcase(&b"aB\xe9"[..]), b"Ab\xe9");
+        assert_eq!(*title(&b"aB\xe9cd"[..]), *b"Ab\xe9Cd");
+        assert_eq!(*swapcase(&b"aB\xe9"[..]), *b"Ab\xe9");
     }
 }

@@ -11,7 +11,7 @@ pub enum Error {
     Value(String),
     /// An `OverflowError`.
     Overflow(String),
-    /// A `MemoryError`: the work needs more bytes than the caller's limit or than the allocator has.
+    /// A `MemoryError`: the work needs more bytes than the caller's limit.
     Memory,
 }
 
@@ -37,13 +37,3 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
-
-/// Makes room for `extra` bytes, unless `out` would outgrow `max_len`.
-#[inline]
-pub(super) fn reserve(out: &mut Vec<u8>, extra: usize, max_len: usize) -> Result<()> {
-    if out.len().saturating_add(extra) > max_len {
-        return Err(Error::Memory);
-    }
-    // Otherwise the few bytes that follow a huge piece would double the buffer, and abort if the system refused.
-    out.try_reserve(extra.saturating_add(extra >> 10)).map_err(|_| Error::Memory)
-}

@@ -2,7 +2,7 @@
 //!
 //! A Python string is a [`Text`]: UTF-8 in which every surrogate is encoded on its own, paired or not, so that byte
 //! order is code point order. Positions are byte offsets unless their name says otherwise. A function that takes a
-//! [`StrLike`] serves both `str` and `bytes`. One whose result can dwarf its input takes a limit in bytes.
+//! [`StrLike`] serves both `str` and `bytes`.
 
 #![forbid(unsafe_code)]
 

@@ -4,8 +4,7 @@
 
 use memchr::memmem;
 
-use super::error::reserve;
-use super::{Buffer, Result, StrLike};
+use super::{Buffer, StrLike};
 
 /// Below this many bytes, preparing a vectorized search costs more than it saves.
 const SHORT: usize = 64;
@@ -54,24 +53,21 @@ pub fn count<'a, S: StrLike<'a>>(haystack: S, needle: S) -> usize {
     }
 }
 
-/// Replaces the first `max_count` of `old`, in at most `max_len` bytes. `None` means that there was none to replace.
-pub fn replace<'a, S: StrLike<'a>>(s: S, old: S, new: S, max_count: usize, max_len: usize) -> Result<Option<S::Buf>> {
+/// Replaces the first `max_count` of `old`. `None` means that there was none to replace.
+pub fn replace<'a, S: StrLike<'a>>(s: S, old: S, new: S, max_count: usize) -> Option<S::Buf> {
     let mut found = find_all(s, old).take(max_count).peekable();
-    if found.peek().is_none() {
-        return Ok(None);
-    }
+    found.peek()?;
     let (bytes, mut buffer) = (s.raw(), S::Buf::default());
     let out = buffer.raw_mut();
     if let (&[old], &[new], true) = (old.raw(), new.raw(), max_count >= bytes.len()) {
-        reserve(out, bytes.len(), max_len)?;
         out.extend(bytes.iter().map(|&byte| if byte == old { new } else { byte }));
-        return Ok(Some(buffer));
+        return Some(buffer);
     }
     let growth = match new.raw().len().saturating_sub(old.raw().len()) {
         0 => 0,
         each => each.saturating_mul(count(s, old).min(max_count)),
     };
-    reserve(out, bytes.len().saturating_add(growth), max_len)?;
+    out.reserve(bytes.len().saturating_add(growth));
     let mut copied = 0;
     for offset in found {
         out.extend_from_slice(&bytes[copied..offset]);
@@ -79,7 +75,7 @@ pub fn replace<'a, S: StrLike<'a>>(s: S, old: S, new: S, max_count: usize, max_l
         copied = offset + old.raw().len();
     }
     out.extend_from_slice(&bytes[copied..]);
-    Ok(Some(buffer))
+    Some(buffer)
 }
 
 /// The length in bytes of the leading characters that pass `test`.
@@ -128,8 +124,8 @@ pub fn strip<'a, S: StrLike<'a>>(s: S, chars: Option<S>) -> S {
     rstrip(lstrip(s, chars), chars)
 }
 
-/// Python's `expandtabs`, in at most `max_len` bytes. A `tab_size` of 0 removes the tabs.
-pub fn expand_tabs<'a, S: StrLike<'a>>(s: S, tab_size: usize, max_len: usize) -> Result<S::Buf> {
+/// Python's `expandtabs`. A `tab_size` of 0 removes the tabs.
+pub fn expand_tabs<'a, S: StrLike<'a>>(s: S, tab_size: usize) -> S::Buf {
     let mut buffer = S::Buf::default();
     let out = buffer.raw_mut();
     let mut copied = 0;
@@ -138,19 +134,17 @@ pub fn expand_tabs<'a, S: StrLike<'a>>(s: S, tab_size: usize, max_len: usize) ->
         let cell = &s.raw()[copied..tab];
         let column = S::from_raw(&cell[memchr::memrchr2(b'\n', b'\r', cell).map_or(0, |at| at + 1)..]).char_count();
         let spaces = column.checked_rem(tab_size).map_or(0, |past| tab_size - past);
-        reserve(out, cell.len().saturating_add(spaces), max_len)?;
         out.extend_from_slice(cell);
-        out.resize(out.len() + spaces, b' ');
+        out.pad(b' ', spaces);
         copied = tab + 1;
     }
-    reserve(out, s.raw().len() - copied, max_len)?;
     out.extend_from_slice(&s.raw()[copied..]);
-    Ok(buffer)
+    buffer
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Error, Text};
+    use super::super::Text;
     use super::*;
 
     fn t(text: &str) -> Text<'_> {
@@ -166,20 +160,18 @@ mod tests {
     }
 
     #[test]
-    fn replacing_respects_characters_and_limits() {
-        let replaced = |s, old, new, count| replace(t(s), t(old), t(new), count, 9).map(|s| s.map(|s| s.to_string()));
-        assert_eq!(replaced("éa", "", "-", 9), Ok(Some("-é-a-".into())));
-        assert_eq!(replaced("aaa", "a", "b", 2), Ok(Some("bba".into())));
-        assert_eq!(replaced("aca", "a", "b", 9), Ok(Some("bcb".into())));
-        assert_eq!(replaced("aaa", "x", "b", 9), Ok(None));
-        assert_eq!(replaced("aaa", "a", "long", 9), Err(Error::Memory));
+    fn replacing_respects_characters() {
+        let replaced = |s, old, new, count| replace(t(s), t(old), t(new), count).map(|s| s.to_string());
+        assert_eq!(replaced("éa", "", "-", 9), Some("-é-a-".into()));
+        assert_eq!(replaced("aaa", "a", "b", 2), Some("bba".into()));
+        assert_eq!(replaced("aca", "a", "b", 9), Some("bcb".into()));
+        assert_eq!(replaced("aaa", "x", "b", 9), None);
     }
 
     #[test]
     fn stripping_and_tabs_count_characters() {
         assert_eq!(strip(t("\u{2003} a b\n"), None), "a b");
         assert_eq!(strip(t("éèxé"), Some(t("xé"))), "è");
-        assert_eq!(expand_tabs(t("é\tb\nabcd\t\tc"), 4, 99).unwrap().as_text(), "é   b\nabcd        c");
-        assert_eq!(expand_tabs(t("\t"), usize::MAX, usize::MAX), Err(Error::Memory));
+        assert_eq!(expand_tabs(t("é\tb\nabcd\t\tc"), 4).as_text(), "é   b\nabcd        c");
     }
 }

@@ -4,6 +4,7 @@ use std::ops::RangeBounds;
 
 use super::string::{decode_first, decode_last};
 use super::{Text, TextBuf, unicode};
+use crate::scratch::ByteBuf;
 
 /// A [`Text`], whose characters are code points, or a `&[u8]`, whose characters are bytes.
 pub trait StrLike<'a>: Copy {
@@ -72,7 +73,7 @@ impl<'a> StrLike<'a> for Text<'a> {
 }
 
 impl<'a> StrLike<'a> for &'a [u8] {
-    type Buf = Vec<u8>;
+    type Buf = ByteBuf;
     const IS_TEXT: bool = false;
 
     #[inline]
@@ -86,22 +87,22 @@ impl<'a> StrLike<'a> for &'a [u8] {
     }
 }
 
-/// A [`TextBuf`] or a `Vec<u8>`.
+/// A [`TextBuf`] or a `ByteBuf`.
 pub trait Buffer: Default {
     /// The bytes, which the caller keeps well encoded.
-    fn raw_mut(&mut self) -> &mut Vec<u8>;
+    fn raw_mut(&mut self) -> &mut ByteBuf;
 }
 
 impl Buffer for TextBuf {
     #[inline]
-    fn raw_mut(&mut self) -> &mut Vec<u8> {
+    fn raw_mut(&mut self) -> &mut ByteBuf {
         &mut self.0
     }
 }
 
-impl Buffer for Vec<u8> {
+impl Buffer for ByteBuf {
     #[inline]
-    fn raw_mut(&mut self) -> &mut Vec<u8> {
+    fn raw_mut(&mut self) -> &mut ByteBuf {
         self
     }
 }

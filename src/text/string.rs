@@ -4,11 +4,16 @@ use std::fmt::{self, Write};
 use std::iter::FusedIterator;
 use std::ops::RangeBounds;
 
+use crate::scratch::{self, ByteBuf};
+
 /// A borrowed Python string: UTF-8 that may also hold surrogates, three bytes each.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Text<'a>(&'a [u8]);
 
 impl<'a> Text<'a> {
+    /// The most bytes in a string.
+    pub const MAX_LEN: usize = u32::MAX as usize;
+
     /// Takes the encoding on trust. Malformed bytes give meaningless answers, never undefined behaviour.
     #[inline]
     pub const fn from_encoded(bytes: &'a [u8]) -> Self {
@@ -150,6 +155,7 @@ impl PartialEq<&str> for Text<'_> {
 /// Shows a surrogate as `\udXXX`.
 impl fmt::Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        scratch::admit(self.len());
         if let Some(text) = self.to_str() {
             return f.pad(text);
         }
@@ -205,27 +211,29 @@ impl DoubleEndedIterator for CodePoints<'_> {
 impl FusedIterator for CodePoints<'_> {}
 
 /// A Python string under construction.
-#[derive(Default, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TextBuf(pub(super) Vec<u8>);
+pub struct TextBuf(pub(super) ByteBuf);
+
+impl Default for TextBuf {
+    #[inline]
+    fn default() -> Self {
+        Self::new()
+    }
+}
 
 impl TextBuf {
     #[inline]
     pub const fn new() -> Self {
-        Self(Vec::new())
+        Self(ByteBuf::up_to(Text::MAX_LEN))
     }
 
     #[inline]
     pub fn with_capacity(bytes: usize) -> Self {
-        Self(Vec::with_capacity(bytes))
+        let mut text = Self::new();
+        text.0.reserve(bytes);
+        text
     }
 
-    /// Takes the encoding on trust, like [`Text::from_encoded`].
-    #[inline]
-    pub const fn from_encoded(bytes: Vec<u8>) -> Self {
-        Self(bytes)
-    }
-
-    #[inline]
+    #[inline(always)]
     pub fn push<'a>(&mut self, text: impl Into<Text<'a>>) {
         self.0.extend_from_slice(text.into().0);
     }
@@ -258,11 +266,6 @@ impl TextBuf {
     pub fn clear(&mut self) {
         self.0.clear();
     }
-
-    #[inline]
-    pub fn into_bytes(self) -> Vec<u8> {
-        self.0
-    }
 }
 
 impl Write for TextBuf {
@@ -275,13 +278,15 @@ impl Write for TextBuf {
 
 impl From<String> for TextBuf {
     fn from(text: String) -> Self {
-        Self(text.into_bytes())
+        Text::from(&text).into()
     }
 }
 
 impl From<Text<'_>> for TextBuf {
     fn from(text: Text<'_>) -> Self {
-        Self(text.0.to_vec())
+        let mut copy = Self::new();
+        copy.push(text);
+        copy
     }
 }
 

@@ -5,6 +5,7 @@ mod conversions;
 mod host;
 mod limits;
 mod memory;
+mod scratch;
 mod sharing;
 
 use std::sync::{Arc, Mutex};

@@ -8,7 +8,7 @@ pub fn encode_utf8(t: &Thread, string: Gc<Str>, errors: &str) -> Result<Gc<Bytes
     if string.is_ascii() || string.to_str().is_some() {
         return Ok(Bytes::new(t, string.as_bytes()));
     }
-    Encoder::new("utf-8", "surrogates not allowed").run(t, string, errors, Vec::new(), |c, out| {
+    Encoder::new("utf-8", "surrogates not allowed").run(t, string, errors, ByteBuf::new(), |c, out| {
         Ok(char::from_u32(c).map(|_| out.extend_from_slice(encode_code_point(c, &mut [0; 4]).as_bytes())).is_some())
     })
 }
@@ -25,7 +25,7 @@ fn encode_below(t: &Thread, string: Gc<Str>, errors: &str, limit: u32, encoder: 
     if string.is_ascii() {
         return Ok(Bytes::new(t, string.as_bytes()));
     }
-    encoder.run(t, string, errors, Vec::new(), |c, out| Ok((c < limit).then(|| out.push(c as u8)).is_some()))
+    encoder.run(t, string, errors, ByteBuf::new(), |c, out| Ok((c < limit).then(|| out.push(c as u8)).is_some()))
 }
 
 /// The text, and how many bytes it took. Unless `is_final`, a character that is cut short is left for later.
@@ -68,6 +68,6 @@ pub fn decode_latin1(t: &Thread, bytes: &[u8]) -> Gc<Str> {
     if bytes.is_ascii() {
         return Str::with_len(t, Text::from_encoded(bytes), bytes.len());
     }
-    let text: String = bytes.iter().map(|&byte| char::from(byte)).collect();
-    Str::with_len(t, text.as_str().into(), bytes.len())
+    let text: TextBuf = bytes.iter().map(|&byte| u32::from(byte)).collect();
+    Str::with_len(t, text.as_text(), bytes.len())
 }

@@ -59,8 +59,8 @@ impl<'a> Encoder<'a> {
         t: &Thread,
         string: Gc<Str>,
         errors: &str,
-        mut out: Vec<u8>,
-        mut put: impl FnMut(u32, &mut Vec<u8>) -> Result<bool>,
+        mut out: ByteBuf,
+        mut put: impl FnMut(u32, &mut ByteBuf) -> Result<bool>,
     ) -> Result<Gc<Bytes>> {
         let mut complaint = Complaint { class: &UnicodeEncodeError, encoding: self.encoding, error: None };
         let (mut rest, mut at) = (string.text().code_points(), 0);
@@ -72,7 +72,7 @@ impl<'a> Encoder<'a> {
             }
             let start = at - 1;
             while let Some(c) = rest.next().filter(|_| self.unit == 1)
-                && !put(c, &mut Vec::new())?
+                && !put(c, &mut ByteBuf::new())?
             {
                 at += 1;
             }
@@ -119,8 +119,8 @@ impl<'a> Encoder<'a> {
         let demand = "encoding error handler must return (str/bytes, int) tuple";
         let (given, position) = consult(t, errors, error, |kind| matches!(kind, Kind::Str | Kind::Bytes), demand)?;
         let replacement = match given.cast::<Bytes>() {
-            Some(bytes) => Replacement::Bytes(bytes.as_slice().to_vec()),
-            None => Replacement::Text(TextBuf::from_encoded(Text::require(t, given)?.as_bytes().to_vec())),
+            Some(bytes) => Replacement::Bytes(bytes.as_slice().into()),
+            None => Replacement::Text(Text::require(t, given)?.into()),
         };
         Ok((replacement, resume_at(position, string.len())?))
     }

@@ -8,7 +8,7 @@ use crate::text::{StrLike, encode_code_point};
 
 pub enum Replacement {
     Text(TextBuf),
-    Bytes(Vec<u8>),
+    Bytes(ByteBuf),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -89,8 +89,9 @@ impl Standard {
     /// What stands for characters that `encoding` lacks. `None` if the fault stands.
     pub fn encode(self, text: Text, encoding: &str) -> Option<Replacement> {
         let each = |spell: fn(u32) -> String| {
-            let spelled: String = text.code_points().map(spell).collect();
-            Some(Replacement::Text(TextBuf::from_encoded(spelled.into_bytes())))
+            let mut spelled = TextBuf::new();
+            text.code_points().for_each(|c| spelled.push(&spell(c)));
+            Some(Replacement::Text(spelled))
         };
         match self {
             Standard::Strict => None,
@@ -176,7 +177,9 @@ impl Standard {
         let string = Gc::<Str>::require(t, object)?;
         let fault = fault(string.len());
         match self.encode(string.slice(t, fault.start, fault.end).text(), encoding).ok_or(error)? {
-            _ if self == Standard::Replace && !is_encoding => ("\u{fffd}".repeat(fault.len()), fault.end).into_value(t),
+            _ if self == Standard::Replace && !is_encoding => {
+                (fault.clone().map(|_| 0xfffd).collect::<TextBuf>(), fault.end).into_value(t)
+            }
             Replacement::Text(text) => (text, fault.end).into_value(t),
             Replacement::Bytes(bytes) => (bytes, fault.end).into_value(t),
         }

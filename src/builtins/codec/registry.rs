@@ -35,6 +35,7 @@ pub fn lookup(t: &Thread, encoding: &str) -> Result<Gc<Tuple>> {
     if encoding.contains('\0') {
         raise!(ValueError, "embedded null character");
     }
+    scratch::admit(encoding.len() * size_of::<&str>());
     let words = encoding.split(|c: char| !c.is_ascii_alphanumeric() && c != '.').filter(|word| !word.is_empty());
     let name = Str::new(t, &words.collect::<Vec<_>>().join("_").to_ascii_lowercase()).value();
     let found = FOUND.get_or_init(t, || Dict::new(t));

@@ -222,8 +222,8 @@ methods! { pub COMPLEX:
     }
 
     fn __format__(t, this: Gc<Complex>, format_spec: Text, /) -> Result<Gc<Str>> {
-        numeric::format(t, this.into(), format_spec, |spec, out, name, limits| {
-            Ok(spec.format_complex(out, (this.real, this.imaginary), name, limits)?)
+        numeric::format(t, this.into(), format_spec, |spec, out, name| {
+            Ok(spec.format_complex(out, (this.real, this.imaginary), name)?)
         })
     }
 

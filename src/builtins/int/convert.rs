@@ -94,12 +94,15 @@ pub fn repr(t: &Thread, int: Value) -> Result<Gc<Str>> {
 }
 
 pub fn format(t: &Thread, int: Value, spec: Text) -> Result<Gc<Str>> {
-    numeric::format(t, int, spec, |spec, out, type_name, limits| {
+    numeric::format(t, int, spec, |spec, out, type_name| {
         Ok(match int.as_i64() {
-            Some(word) => spec.format_int(out, IntRef::Small(word), type_name, limits),
+            Some(word) => spec.format_int(out, IntRef::Small(word), type_name, 0),
             None => {
-                let (big, cost) = (to_big(int), conversion_cost(limb_count(int), limits.max_digits));
-                cost.spend(t, || spec.format_int(out, IntRef::Big(&big), type_name, limits))?
+                // Outside the runtime, the padding would not be charged.
+                t.reserve(spec.width, 1)?;
+                let (big, limit) = (to_big(int), max_str_digits(t));
+                let cost = conversion_cost(limb_count(int), limit);
+                cost.spend(t, || spec.format_int(out, IntRef::Big(&big), type_name, limit))?
             }
         }?)
     })

@@ -9,6 +9,7 @@ type Ranked = (u64, usize);
 
 /// `list.sort`. It is atomic unless Python code has to run.
 pub fn sort(t: &Thread, list: Gc<List>, key: Option<Value>, is_reversed: bool) -> Result<()> {
+    scratch::admit(list.len() * size_of::<Ranked>());
     let mut guard = list.write(t);
     let mut items = Values::from_slice(t, &guard);
     if key.is_none() && sort_without_python(t, &mut items, is_reversed) {
@@ -29,6 +30,7 @@ pub fn sort(t: &Thread, list: Gc<List>, key: Option<Value>, is_reversed: bool) -
 
 /// `sorted`
 pub fn sorted<'t>(t: &'t Thread, mut items: Values<'t>, key: Option<Value>, is_reversed: bool) -> Result<Values<'t>> {
+    scratch::admit(items.len() * size_of::<Ranked>());
     if key.is_none() && sort_without_python(t, &mut items, is_reversed) {
         Ok(items)
     } else {

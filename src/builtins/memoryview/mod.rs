@@ -318,7 +318,7 @@ impl View {
                     (place * len as usize + rest % len as usize, rest / len as usize)
                 };
                 let places = (0..contents.len() / size).map(|nth| shape.iter().fold((0, nth), transpose).0);
-                Ok(Bytes::new(t, &places.flat_map(|at| &contents[at * size..][..size]).copied().collect::<Vec<u8>>()))
+                Ok(Bytes::new(t, &places.flat_map(|at| &contents[at * size..][..size]).copied().collect::<ByteBuf>()))
             }
             Some(_) => raise!(ValueError, "order must be 'C', 'F' or 'A'"),
         }

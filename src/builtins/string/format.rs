@@ -1,6 +1,6 @@
 //! `str.format` and `str.format_map`.
 
-use super::{limits, push_formatted};
+use super::push_formatted;
 use crate::ops::native::prelude::*;
 use crate::text::format::Spec;
 use crate::text::format::template::{self, Accessor, Key, Numbering, Pieces};
@@ -23,14 +23,14 @@ pub fn render(t: &Thread, template: Gc<Str>, source: Source) -> Result<Gc<Str>> 
 pub fn push_value(t: &Thread, out: &mut TextBuf, value: Value, spec: Text) -> Result<()> {
     match (value.exact::<Str>(), value.as_small(), value.as_unboxed_float(), spec.is_empty()) {
         (Some(string), .., true) => out.push(string.text()),
-        (Some(string), ..) => push_formatted(t, out, string, spec)?,
+        (Some(string), ..) => push_formatted(out, string, spec)?,
         (_, Some(int), _, true) => out.push(number::SmallDigits::new(int).as_text()),
-        (_, Some(int), ..) => Spec::parse(spec, "int")?.format_int(out, int.into(), "int", limits(t))?,
+        (_, Some(int), ..) => Spec::parse(spec, "int")?.format_int(out, int.into(), "int", 0)?,
         (.., Some(float), true) => number::push_float_repr(out, float),
-        (.., Some(float), _) => Spec::parse(spec, "float")?.format_float(out, float, "float", limits(t))?,
+        (.., Some(float), _) => Spec::parse(spec, "float")?.format_float(out, float, "float")?,
         _ => out.push(ops::format(t, value, Some(Str::new(t, spec)))?.text()),
     }
-    if out.len() > Str::MAX_BYTES { Err(Error::out_of_memory()) } else { Ok(()) }
+    Ok(())
 }
 
 impl IntoValue for Key<'_> {

@@ -10,16 +10,10 @@ use std::cmp::Ordering;
 
 use self::shared::{Stringy, shared_methods};
 use super::buffer::BytesLike;
-use super::{codec, int};
+use super::codec;
 use crate::ops::native::prelude::*;
-use crate::text::format::{Limits, Spec};
+use crate::text::format::Spec;
 use crate::text::{case, predicate, quote, search};
-
-/// What one formatting operation may spend.
-#[inline]
-pub fn limits(t: &Thread) -> Limits {
-    Limits { max_len: Str::MAX_BYTES, max_digits: int::max_str_digits(t) }
-}
 
 /// An optional argument for which `None` is as wrong as any other type.
 pub struct Given<T>(pub Option<T>);
@@ -134,7 +128,7 @@ methods! { pub STR:
             return ops::str(t, this.into());
         }
         let mut out = TextBuf::new();
-        push_formatted(t, &mut out, this, format_spec)?;
+        push_formatted(&mut out, this, format_spec)?;
         Ok(Str::new(t, &out))
     }
 
@@ -184,10 +178,10 @@ methods! { pub STR:
 }
 
 /// Appends `str.__format__(string, spec)`.
-fn push_formatted(t: &Thread, out: &mut TextBuf, string: Gc<Str>, spec: Text) -> Result<()> {
+fn push_formatted(out: &mut TextBuf, string: Gc<Str>, spec: Text) -> Result<()> {
     let class = string.class().name();
     let name = class.to_str().unwrap_or("str");
-    Ok(Spec::parse(spec, name)?.format_str(out, string.text(), name, limits(t))?)
+    Ok(Spec::parse(spec, name)?.format_str(out, string.text(), name)?)
 }
 
 /// `str(object, encoding, errors)`

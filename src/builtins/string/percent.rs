@@ -1,9 +1,8 @@
 //! The `%` operator of `str`, `bytes` and `bytearray`.
 
-use super::limits;
 use super::shared::Stringy;
 use crate::builtins::buffer::BytesLike;
-use crate::builtins::bytes;
+use crate::builtins::{bytes, int};
 use crate::object::exceptions::TypeError;
 use crate::ops::native::prelude::*;
 use crate::text::format::percent::{Conversion, Kind as Wanted, Piece, Pieces};
@@ -62,7 +61,7 @@ pub fn format<S: Stringy>(t: &Thread, template: S, values: Value) -> Result<Valu
 
 #[inline]
 fn convert<'a, L: StrLike<'a>>(t: &Thread, conversion: &Conversion<L>, value: Value, out: &mut L::Buf) -> Result<()> {
-    let (wanted, limits) = (conversion.kind()?, limits(t));
+    let wanted = conversion.kind()?;
     let text = match wanted {
         Wanted::Str if L::IS_TEXT => ops::str(t, value)?.as_bytes(),
         Wanted::Str => bytes_of(t, value)?,
@@ -70,12 +69,12 @@ fn convert<'a, L: StrLike<'a>>(t: &Thread, conversion: &Conversion<L>, value: Va
         Wanted::Ascii => ops::ascii(t, value)?.as_bytes(),
         Wanted::Char => match character(t, value, L::IS_TEXT)? {
             Character::Text(text) => text,
-            Character::Code(code) => return Ok(conversion.format_char(out, code.into(), limits)?),
+            Character::Code(code) => return Ok(conversion.format_char(out, code.into())?),
         },
         Wanted::Decimal | Wanted::Index => {
             return Ok(match integer(t, value, conversion.code, wanted == Wanted::Decimal)? {
-                Integer::Word(int) => conversion.format_int(out, int.into(), limits)?,
-                Integer::Big(big) => conversion.format_int(out, IntRef::Big(&big), limits)?,
+                Integer::Word(int) => conversion.format_int(out, int.into(), 0)?,
+                Integer::Big(big) => conversion.format_int(out, IntRef::Big(&big), int::max_str_digits(t))?,
             });
         }
         Wanted::Float => {
@@ -83,10 +82,10 @@ fn convert<'a, L: StrLike<'a>>(t: &Thread, conversion: &Conversion<L>, value: Va
                 Err(_) if !L::IS_TEXT => raise!(TypeError, "float argument required, not {}", value.type_name()),
                 float => float?,
             };
-            return Ok(conversion.format_float(out, float, limits)?);
+            return Ok(conversion.format_float(out, float)?);
         }
     };
-    Ok(conversion.format_str(out, L::from_raw(text), limits)?)
+    Ok(conversion.format_str(out, L::from_raw(text))?)
 }
 
 fn bytes_of<'a>(t: &Thread, value: Value) -> Result<&'a [u8]> {

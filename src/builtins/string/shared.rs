@@ -253,14 +253,14 @@ pub fn partition<S: Stringy>(t: &Thread, this: S, separator: Value, from: Side) 
 
 pub fn replace<S: Stringy>(t: &Thread, this: S, old: S::Operand, new: S::Operand, count: i64) -> Result<S> {
     let (whole, old, new) = (this.like(t), S::operand_like(old), S::operand_like(new));
-    let replaced = search::replace(whole, old, new, at_most(count), Str::MAX_BYTES)?;
+    let replaced = search::replace(whole, old, new, at_most(count));
     Ok(replaced.map_or_else(|| this.part(t, whole), |replaced| S::from_buffer(t, replaced)))
 }
 
 pub fn expand_tabs<S: Stringy>(t: &Thread, this: S, tab_size: i32) -> Result<S> {
     match this.like(t) {
         whole if !whole.raw().contains(&b'\t') => Ok(this.part(t, whole)),
-        whole => Ok(S::from_buffer(t, search::expand_tabs(whole, tab_size.max(0) as usize, Str::MAX_BYTES)?)),
+        whole => Ok(S::from_buffer(t, search::expand_tabs(whole, tab_size.max(0) as usize))),
     }
 }
 

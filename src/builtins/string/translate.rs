@@ -26,7 +26,6 @@ pub fn apply(t: &Thread, string: Gc<Str>, table: Value) -> Result<TextBuf> {
         };
         match (mapped.as_i64(), mapped.cast::<Str>()) {
             (Some(code @ 0..=0x10_ffff), _) => out.push_code_point(code as u32),
-            (_, Some(text)) if out.len() + text.byte_len() > Str::MAX_BYTES => return Err(Error::out_of_memory()),
             (_, Some(text)) => out.push(text.text()),
             _ if mapped.is_none() => {}
             _ if mapped.is_int() => raise!(ValueError, "character mapping must be in range(0x110000)"),

@@ -160,12 +160,12 @@ impl TypedArray {
     }
 
     pub fn extend_from_text(&self, t: &Thread, text: Text) -> Result<()> {
-        self.extend_from_bytes(t, &text.code_points().flat_map(u32::to_ne_bytes).collect::<Vec<_>>())
+        self.extend_from_bytes(t, &text.code_points().flat_map(u32::to_ne_bytes).collect::<ByteBuf>())
     }
 
     /// Adds all the items of the list, or none.
     pub fn extend_from_list(&self, t: &Thread, list: Gc<List>) -> Result<()> {
-        let (len, mut new) = (list.len(), Vec::with_capacity(list.len() * self.element.size));
+        let (len, mut new) = (list.len(), ByteBuf::with_capacity(list.len() * self.element.size));
         for item in list.iter() {
             new.extend_from_slice(&self.element.encode(t, item)?[..self.element.size]);
             if list.len() != len {

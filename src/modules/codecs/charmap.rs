@@ -23,7 +23,7 @@ pub fn encode(t: &Thread, string: Gc<Str>, errors: &str, mapping: Value) -> Resu
     if mapping.is_none() {
         return basic::encode_latin1(t, string, errors);
     }
-    Encoder::new("charmap", REASON).run(t, string, errors, Vec::new(), |c, out| {
+    Encoder::new("charmap", REASON).run(t, string, errors, ByteBuf::new(), |c, out| {
         let Some(mapped) = look_up(t, mapping, c)?.and_then(Value::not_none) else { return Ok(false) };
         match (mapped.as_i64().and_then(|byte| u8::try_from(byte).ok()), mapped.cast::<Bytes>()) {
             (Some(byte), _) => out.push(byte),

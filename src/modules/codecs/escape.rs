@@ -9,8 +9,8 @@ use crate::ops::native::prelude::*;
 use crate::text::unicode;
 
 /// Escapes all but printable ASCII, and puts a backslash before each of `quoted`.
-pub fn encode(characters: impl Iterator<Item = u32>, quoted: &[u8]) -> Vec<u8> {
-    let mut out = Vec::new();
+pub fn encode(characters: impl Iterator<Item = u32>, quoted: &[u8]) -> ByteBuf {
+    let mut out = ByteBuf::new();
     for c in characters {
         match u8::try_from(c) {
             Ok(byte) if quoted.contains(&byte) => out.extend([b'\\', byte]),
@@ -22,8 +22,8 @@ pub fn encode(characters: impl Iterator<Item = u32>, quoted: &[u8]) -> Vec<u8> {
     out
 }
 
-pub fn encode_raw(text: Text) -> Vec<u8> {
-    let mut out = Vec::with_capacity(text.len());
+pub fn encode_raw(text: Text) -> ByteBuf {
+    let mut out = ByteBuf::with_capacity(text.len());
     for c in text.code_points() {
         match u8::try_from(c) {
             Ok(byte) => out.push(byte),
@@ -77,8 +77,8 @@ impl Common {
     }
 }
 
-pub fn decode_bytes(t: &Thread, bytes: &[u8], errors: &str) -> Result<Vec<u8>> {
-    let (mut out, mut common, mut at) = (Vec::with_capacity(bytes.len()), Common::default(), 0);
+pub fn decode_bytes(t: &Thread, bytes: &[u8], errors: &str) -> Result<ByteBuf> {
+    let (mut out, mut common, mut at) = (ByteBuf::with_capacity(bytes.len()), Common::default(), 0);
     while let Some((&byte, rest)) = bytes[at..].split_first() {
         let (value, len) = match (byte, rest) {
             (b'\\', []) => raise!(ValueError, "Trailing \\ in string"),

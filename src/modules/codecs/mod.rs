@@ -97,7 +97,7 @@ functions! { ENCODERS:
     fn latin_1_encode(t, str: Gc<Str>, errors: Errors = STRICT, /) -> Encoded {
         Ok((basic::encode_latin1(t, str, errors.0)?, str.len()))
     }
-    fn utf_7_encode(t, str: Gc<Str>, errors: Errors = STRICT, /) -> (Vec<u8>, usize) {
+    fn utf_7_encode(t, str: Gc<Str>, errors: Errors = STRICT, /) -> (ByteBuf, usize) {
         (utf7::encode(str.text()), str.len())
     }
 
@@ -122,13 +122,13 @@ functions! { ENCODERS:
     /// The mapping for `charmap_encode` that undoes a decoding table.
     fn charmap_build(t, map: Text, /) -> Result<Gc<Dict>> { charmap::invert(t, map) }
 
-    fn unicode_escape_encode(t, str: Gc<Str>, errors: Errors = STRICT, /) -> (Vec<u8>, usize) {
+    fn unicode_escape_encode(t, str: Gc<Str>, errors: Errors = STRICT, /) -> (ByteBuf, usize) {
         (escape::encode(str.text().code_points(), b"\\"), str.len())
     }
-    fn raw_unicode_escape_encode(t, str: Gc<Str>, errors: Errors = STRICT, /) -> (Vec<u8>, usize) {
+    fn raw_unicode_escape_encode(t, str: Gc<Str>, errors: Errors = STRICT, /) -> (ByteBuf, usize) {
         (escape::encode_raw(str.text()), str.len())
     }
-    fn escape_encode(t, data: Gc<Bytes>, errors: Errors = STRICT, /) -> (Vec<u8>, usize) {
+    fn escape_encode(t, data: Gc<Bytes>, errors: Errors = STRICT, /) -> (ByteBuf, usize) {
         (escape::encode(data.as_slice().iter().map(|&byte| byte.into()), b"\\'"), data.as_slice().len())
     }
     fn readbuffer_encode(t, data: Data, errors: Errors = STRICT, /) -> Encoded {
@@ -188,7 +188,7 @@ functions! { DECODERS:
     fn raw_unicode_escape_decode(t, data: Data, errors: Errors = STRICT, r#final: bool = true, /) -> Decoded {
         escape::decode_text(t, data.0, errors.0, r#final, true)
     }
-    fn escape_decode(t, data: Data, errors: Errors = STRICT, /) -> Result<(Vec<u8>, usize)> {
+    fn escape_decode(t, data: Data, errors: Errors = STRICT, /) -> Result<(ByteBuf, usize)> {
         Ok((escape::decode_bytes(t, data.0, errors.0)?, data.0.len()))
     }
 }

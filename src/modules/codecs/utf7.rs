@@ -10,8 +10,8 @@ fn as_direct(c: u32) -> Option<u8> {
     u8::try_from(c).ok().filter(|&byte| matches!(byte, b'\t' | b'\n' | b'\r' | b' '..=b'}') && !b"+\\".contains(&byte))
 }
 
-pub fn encode(text: Text) -> Vec<u8> {
-    let (mut out, mut rest) = (Vec::with_capacity(text.len()), text.code_points().peekable());
+pub fn encode(text: Text) -> ByteBuf {
+    let (mut out, mut rest) = (ByteBuf::with_capacity(text.len()), text.code_points().peekable());
     while let Some(first) = rest.next() {
         if let Some(byte) = as_direct(first) {
             out.push(byte);

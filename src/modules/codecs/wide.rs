@@ -33,7 +33,7 @@ impl Wide {
     }
 
     #[inline]
-    fn write(self, out: &mut Vec<u8>, unit: u32, order: i32) {
+    fn write(self, out: &mut ByteBuf, unit: u32, order: i32) {
         let (big, little) = (unit.to_be_bytes(), unit.to_le_bytes());
         out.extend_from_slice(if is_big(order) { &big[4 - self.unit..] } else { &little[..self.unit] });
     }
@@ -45,7 +45,7 @@ impl Wide {
     }
 
     pub fn encode(self, t: &Thread, string: Gc<Str>, errors: Errors, order: i32) -> Encoded {
-        let mut out = Vec::new();
+        let mut out = ByteBuf::new();
         if order == UNKNOWN {
             self.write(&mut out, MARK, order);
         }

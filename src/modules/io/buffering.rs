@@ -120,6 +120,7 @@ impl Buffers {
         if self.unwritten.len() + bytes.len() >= self.capacity {
             return self.overflow(t, raw, bytes);
         }
+        scratch::reserve(&mut self.unwritten, bytes.len());
         self.unwritten.extend_from_slice(bytes);
         Ok(())
     }

@@ -138,24 +138,14 @@ impl BytesIo {
 
     #[inline]
     pub fn write(&self, t: &Thread, bytes: &[u8]) -> Result<()> {
-        let mut granted = 0;
-        loop {
-            let (mut data, start) = (self.open(t)?, self.position.get());
-            let gap = start.saturating_sub(data.len());
-            if bytes.is_empty() {
-                return Ok(());
-            } else if gap > granted {
-                drop(data);
-                t.reserve(gap, 1)?;
-                granted = gap;
-                continue;
-            } else if gap > 0 {
-                data.resize(start)?;
-            }
-            data.splice(start..self.data.len().min(start + bytes.len()), bytes)?;
-            self.position.set(start + bytes.len());
+        let (mut data, start) = (self.open(t)?, self.position.get());
+        if bytes.is_empty() {
             return Ok(());
+        } else if start > data.len() {
+            data.resize(start)?;
         }
+        data.splice(start..data.len().min(start + bytes.len()), bytes)?;
+        Ok(self.position.set(start + bytes.len()))
     }
 }
 

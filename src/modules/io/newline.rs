@@ -47,7 +47,10 @@ impl Newline {
     pub fn expand(self, text: &[u8]) -> Cow<'_, [u8]> {
         match self.argument() {
             Some(ending) if matches!(self, Newline::Cr | Newline::CrLf) => {
-                text.split(|&byte| byte == b'\n').collect::<Vec<_>>().join(ending.as_bytes()).into()
+                let ending = ending.as_bytes();
+                let expanded =
+                    text.iter().flat_map(|byte| if *byte == b'\n' { ending } else { std::slice::from_ref(byte) });
+                scratch::collect(expanded.copied()).into()
             }
             _ => text.into(),
         }
@@ -82,9 +85,11 @@ impl Endings {
 
     /// Appends the next piece to `output`, with every ending as `\n` if it `translates`.
     pub fn feed(&mut self, piece: &[u8], translates: bool, is_last: bool, output: &mut Vec<u8>) {
+        scratch::reserve(output, piece.len() + 1);
         let joined;
         let mut text = piece;
         if std::mem::take(&mut self.holds_cr) {
+            scratch::admit(piece.len());
             joined = [b"\r", piece].concat();
             text = &joined;
         }

@@ -4,34 +4,23 @@ use super::base::{self, ITERATION, TEXT_BASE};
 use super::newline::{Endings, Newline};
 use super::{Limit, bytes_io};
 use crate::ops::native::prelude::*;
-use crate::sync::{Mutex, MutexGuard};
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Life {
-    #[default]
-    Uninitialized,
-    Open,
-    Closed,
-}
-
-/// Positions and lengths count code points; offsets count bytes.
-#[derive(Default)]
-struct Contents {
-    life: Life,
-    text: Vec<u8>,
-    len: usize,
-    /// May lie past the end.
-    position: usize,
-    /// Where `position`, or else the end, is in `text`.
-    offset: usize,
-    newline: Newline,
-    endings: Endings,
-}
+use crate::sync::Mutex;
+use crate::text::StrLike;
 
 traced! {
-    #[derive(Default)]
+    /// Positions and lengths count code points; offsets count bytes. The lock of `data` covers the other fields too.
     pub struct StringIo {
-        contents: Mutex<Contents>,
+        data: Gc<ByteArray>,
+        len: Scalar<usize>,
+        /// May lie past the end.
+        position: Scalar<usize>,
+        /// Where `position`, or else the end, is in `data`.
+        offset: Scalar<usize>,
+        is_initialized: Scalar<bool>,
+        is_open: Scalar<bool>,
+        /// An index into `Newline::ALL`.
+        newline: Scalar<usize>,
+        endings: Mutex<Endings>,
     }
 }
 
@@ -43,199 +32,261 @@ class! {
 
 methods! { METHODS:
     fn __new__(t, class: Gc<Type>, ..arguments) -> Result<Gc<StringIo>> {
-        bytes_io::new_in_memory(t, class, StringIo::default())
+        bytes_io::new_in_memory(t, class, StringIo::uninitialized(t))
     }
 
-    fn __init__(t, this: Gc<StringIo>, initial_value: Option<Text> = None, newline: Newline = Newline::Lf) -> () {
-        let mut contents = Contents { life: Life::Open, newline, ..Contents::default() };
-        contents.write(initial_value.unwrap_or_default().as_bytes());
-        contents.seek(0);
-        *this.contents.lock() = contents;
+    fn __init__(
+        t, this: Gc<StringIo>, initial_value: Option<Gc<Str>> = None, newline: Newline = Newline::Lf
+    ) -> Result<()> {
+        let mut stream = this.stream(t);
+        stream.reset(newline)?;
+        initial_value.map_or(Ok(()), |text| stream.write(text)).map(|()| stream.seek(0))
     }
 
     /// Return all the contents.
-    fn getvalue(t, this: Gc<StringIo>) -> Result<Gc<Str>> { Ok(this.open()?.value(t)) }
-    fn tell(t, this: Gc<StringIo>) -> Result<usize> { Ok(this.open()?.position) }
+    fn getvalue(t, this: Gc<StringIo>) -> Result<Gc<Str>> { Ok(this.open(t)?.value()) }
+    fn tell(t, this: Gc<StringIo>) -> Result<usize> { this.open(t).map(|_| this.position.get()) }
 
     fn read(t, this: Gc<StringIo>, size: Limit = Limit::NONE, /) -> Result<Gc<Str>> {
-        Ok(this.open()?.take(t, usize::MAX, size))
+        Ok(this.open(t)?.read(size, false))
     }
 
     fn readline(t, this: Gc<StringIo>, size: Limit = Limit::NONE, /) -> Result<Gc<Str>> {
-        Ok(this.open()?.read_line(t, size))
+        Ok(this.open(t)?.read(size, true))
     }
 
     next fn __next__(t, this: Gc<StringIo>) -> Result<Option<Value>> {
         if this.value().exact::<StringIo>().is_none() {
             return base::next_line(t, this.into());
         }
-        Ok(Some(this.open()?.read_line(t, Limit::NONE)).filter(|line| !line.is_empty()).map(Gc::value))
+        Ok(Some(this.open(t)?.read(Limit::NONE, true)).filter(|line| !line.is_empty()).map(Gc::value))
     }
 
     fn write(t, this: Gc<StringIo>, s: Value, /) -> Result<usize> {
         let refuse = || error!(TypeError, "string argument expected, got '{}'", s.type_name());
-        this.write(t, s.cast().ok_or_else(refuse)?)
+        let string: Gc<Str> = s.cast().ok_or_else(refuse)?;
+        this.open(t)?.write(string).map(|()| string.len())
     }
 
     fn seek(t, this: Gc<StringIo>, pos: i64, whence: i32 = 0, /) -> Result<usize> {
-        let mut contents = this.open()?;
+        let stream = this.open(t)?;
         let target = match (whence, pos) {
             (..0 | 3.., _) => raise!(ValueError, "Invalid whence ({whence}, should be 0, 1 or 2)"),
             (0, ..0) => raise!(ValueError, "Negative seek position {pos}"),
             (0, _) => pos as usize,
-            (1, 0) => contents.position,
-            (2, 0) => contents.len,
+            (1, 0) => this.position.get(),
+            (2, 0) => this.len.get(),
             _ => raise!(OSError, "Can't do nonzero cur-relative seeks"),
         };
-        contents.seek(target);
+        stream.seek(target);
         Ok(target)
     }
 
     fn truncate(t, this: Gc<StringIo>, pos: Option<i64> = None, /) -> Result<usize> {
-        let mut contents = this.open()?;
+        let mut stream = this.open(t)?;
         let len = match pos {
             Some(negative @ ..0) => raise!(ValueError, "Negative size value {negative}"),
-            _ => pos.map_or(contents.position, |len| len as usize),
+            _ => pos.map_or(this.position.get(), |len| len as usize),
         };
-        contents.truncate(len);
-        Ok(len)
+        stream.truncate(len).map(|()| len)
     }
 
-    fn close(t, this: Gc<StringIo>) -> () {
-        *this.contents.lock() = Contents { life: Life::Closed, ..Contents::default() }
+    fn close(t, this: Gc<StringIo>) -> Result<()> {
+        let mut stream = this.stream(t);
+        stream.reset(Newline::Lf).map(|()| this.is_open.set(false))
     }
-    fn readable(t, this: Gc<StringIo>) -> Result<bool> { this.open().map(|_| true) }
-    fn writable(t, this: Gc<StringIo>) -> Result<bool> { this.open().map(|_| true) }
-    fn seekable(t, this: Gc<StringIo>) -> Result<bool> { this.open().map(|_| true) }
-    get fn closed(t, this: Gc<StringIo>) -> Result<bool> { Ok(this.initialized()?.life == Life::Closed) }
-    get fn line_buffering(t, this: Gc<StringIo>) -> Result<bool> { this.open().map(|_| false) }
-    get fn newlines(t, this: Gc<StringIo>) -> Result<Value> { Ok(this.open()?.endings.seen(t)) }
+
+    fn readable(t, this: Gc<StringIo>) -> Result<bool> { this.open(t).map(|_| true) }
+    fn writable(t, this: Gc<StringIo>) -> Result<bool> { this.open(t).map(|_| true) }
+    fn seekable(t, this: Gc<StringIo>) -> Result<bool> { this.open(t).map(|_| true) }
+    get fn closed(t, this: Gc<StringIo>) -> Result<bool> { this.is_closed() }
+    get fn line_buffering(t, this: Gc<StringIo>) -> Result<bool> { this.open(t).map(|_| false) }
+    get fn newlines(t, this: Gc<StringIo>) -> Result<Value> { this.open(t).map(|_| this.endings.lock().seen(t)) }
 
     fn __getstate__(t, this: Gc<StringIo>) -> Result<Value> {
         let attributes = bytes_io::saved_attributes(t, this.into());
-        let contents = this.open()?;
-        (contents.value(t), contents.newline.argument(), contents.position, attributes).into_value(t)
+        let stream = this.open(t)?;
+        (stream.value(), this.newline().argument(), this.position.get(), attributes).into_value(t)
     }
 
     fn __setstate__(t, this: Gc<StringIo>, state: Value, /) -> Result<()> {
         let [value, newline, position, attributes] = bytes_io::saved_state(this.into(), state)?;
         let (value, newline) = (Option::<Text>::require(t, value)?.unwrap_or_default(), Newline::require(t, newline)?);
-        let (text, len) = (value.as_bytes().to_vec(), value.count_code_points());
-        let mut restored = Contents { life: Life::Open, text, len, newline, ..Contents::default() };
-        restored.seek(bytes_io::saved_position(t, position)?);
-        if this.contents.lock().life == Life::Closed {
+        let position = bytes_io::saved_position(t, position)?;
+        if this.is_initialized.get() && !this.is_open.get() {
             return super::closed_file();
         }
-        *this.contents.lock() = restored;
+        let mut stream = this.stream(t);
+        stream.reset(newline)?;
+        stream.put(value.as_bytes(), value.count_code_points())?;
+        stream.seek(position);
+        drop(stream);
         bytes_io::restore_attributes(t, this.into(), attributes)
     }
 }
 
 impl StringIo {
-    #[inline]
-    fn initialized(&self) -> Result<MutexGuard<'_, Contents>> {
-        let contents = Some(self.contents.lock()).filter(|contents| contents.life != Life::Uninitialized);
-        contents.ok_or_else(|| error!(ValueError, "I/O operation on uninitialized object"))
-    }
-
-    #[inline]
-    fn open(&self) -> Result<MutexGuard<'_, Contents>> {
-        let contents = Some(self.initialized()?).filter(|contents| contents.life == Life::Open);
-        contents.ok_or_else(|| error!(ValueError, "I/O operation on closed file"))
-    }
-
-    #[inline]
-    fn write(&self, t: &Thread, string: Gc<Str>) -> Result<usize> {
-        let mut granted = 0;
-        loop {
-            let mut contents = self.open()?;
-            let gap = contents.position.saturating_sub(contents.len);
-            let needed = (contents.text.len() + string.byte_len()).saturating_add(gap);
-            if needed <= contents.text.capacity().max(granted) || string.is_empty() {
-                contents.write(string.as_bytes());
-                return Ok(string.len());
-            }
-            drop(contents);
-            t.reserve(needed, 2)?;
-            granted = needed * 2;
+    fn uninitialized(t: &Thread) -> StringIo {
+        StringIo {
+            data: ByteArray::new(t, b""),
+            len: 0.into(),
+            position: 0.into(),
+            offset: 0.into(),
+            is_initialized: false.into(),
+            is_open: false.into(),
+            newline: 0.into(),
+            endings: Mutex::default(),
         }
+    }
+
+    #[inline]
+    fn newline(&self) -> Newline {
+        Newline::ALL[self.newline.get()]
+    }
+
+    fn is_closed(&self) -> Result<bool> {
+        if !self.is_initialized.get() {
+            raise!(ValueError, "I/O operation on uninitialized object");
+        }
+        Ok(!self.is_open.get())
+    }
+
+    #[inline(always)]
+    fn stream<'a>(&'a self, t: &'a Thread) -> Stream<'a> {
+        Stream { t, state: self, data: self.data.bytes(t) }
+    }
+
+    #[inline(always)]
+    fn open<'a>(&'a self, t: &'a Thread) -> Result<Stream<'a>> {
+        let stream = self.stream(t);
+        if !self.is_open.get() {
+            self.is_closed()?;
+            raise!(ValueError, "I/O operation on closed file");
+        }
+        Ok(stream)
     }
 }
 
-impl Contents {
-    fn value(&self, t: &Thread) -> Gc<Str> {
-        Str::with_len(t, Text::from_encoded(&self.text), self.len)
+/// A locked `StringIO`.
+struct Stream<'a> {
+    t: &'a Thread,
+    state: &'a StringIo,
+    data: ByteGuard<'a>,
+}
+
+impl Stream<'_> {
+    /// Leaves it open and empty.
+    #[inline]
+    fn reset(&mut self, newline: Newline) -> Result<()> {
+        let state = self.state;
+        if state.is_initialized.get() {
+            self.truncate(0)?;
+            self.seek(0);
+            *state.endings.lock() = Endings::default();
+        }
+        state.newline.set(newline as usize);
+        state.is_initialized.set(true);
+        Ok(state.is_open.set(true))
+    }
+
+    fn value(&self) -> Gc<Str> {
+        Str::with_len(self.t, Text::from_encoded(&self.data), self.state.len.get())
+    }
+
+    #[inline]
+    fn is_ascii(&self) -> bool {
+        self.state.len.get() == self.data.len()
+    }
+
+    #[inline]
+    fn rest(&self) -> Text<'_> {
+        Text::from_encoded(&self.data[self.state.offset.get()..])
     }
 
     fn offset_of(&self, position: usize) -> usize {
-        let here = self.position.min(self.len);
+        let (len, offset) = (self.state.len.get(), self.state.offset.get());
+        let here = self.state.position.get().min(len);
         match position {
-            _ if position >= self.len => self.text.len(),
-            _ if self.len == self.text.len() => position,
-            _ if position >= here => self.offset + self.rest().offset_of(position - here),
-            _ if position < here / 2 => Text::from_encoded(&self.text).offset_of(position),
+            _ if position >= len => self.data.len(),
+            _ if self.is_ascii() => position,
+            _ if position >= here => offset + self.rest().offset_of(position - here),
+            _ if position < here / 2 => Text::from_encoded(&self.data).offset_of(position),
             _ => {
-                let mut before = Text::from_encoded(&self.text[..self.offset]).code_points();
+                let mut before = Text::from_encoded(&self.data[..offset]).code_points();
                 before.nth_back(here - position - 1);
                 before.as_text().len()
             }
         }
     }
 
-    fn rest(&self) -> Text<'_> {
-        Text::from_encoded(&self.text[self.offset..])
+    fn seek(&self, position: usize) {
+        self.state.offset.set(self.offset_of(position));
+        self.state.position.set(position);
     }
 
-    fn seek(&mut self, position: usize) {
-        (self.offset, self.position) = (self.offset_of(position), position);
+    fn truncate(&mut self, len: usize) -> Result<()> {
+        self.data.resize(self.offset_of(len))?;
+        self.state.len.set(self.state.len.get().min(len));
+        Ok(self.state.offset.set(self.state.offset.get().min(self.data.len())))
     }
 
-    fn truncate(&mut self, len: usize) {
-        self.text.truncate(self.offset_of(len));
-        self.len = self.len.min(len);
-        self.offset = self.offset.min(self.text.len());
-    }
-
-    /// Reads at most `bytes` bytes and `limit` code points.
-    fn take(&mut self, t: &Thread, bytes: usize, limit: Limit) -> Gc<Str> {
-        let text = self.rest().slice(..bytes.min(self.rest().len()));
-        let string = Str::new(t, if limit.0 < text.len() { text.slice(..text.offset_of(limit.0)) } else { text });
-        self.offset += string.byte_len();
-        self.position += string.len();
+    #[inline]
+    fn read(&self, limit: Limit, is_one_line: bool) -> Gc<Str> {
+        let (state, mut text) = (self.state, self.rest().take_chars(limit.0));
+        if is_one_line && let Some(len) = state.newline().line_len(text.as_bytes()) {
+            text = text.slice(..len);
+        }
+        let string = Str::with_len(self.t, text, if self.is_ascii() { text.len() } else { text.count_code_points() });
+        state.offset.set(state.offset.get() + string.byte_len());
+        state.position.set(state.position.get() + string.len());
         string
     }
 
-    fn read_line(&mut self, t: &Thread, limit: Limit) -> Gc<Str> {
-        let rest = self.rest();
-        let rest = if limit.0 < rest.len() { rest.slice(..rest.offset_of(limit.0)) } else { rest };
-        self.take(t, self.newline.line_len(rest.as_bytes()).unwrap_or(rest.len()), Limit::NONE)
+    #[inline(always)]
+    fn write(&mut self, string: Gc<Str>) -> Result<()> {
+        match self.state.newline() {
+            Newline::Lf => self.put(string.as_bytes(), string.len()),
+            newline => self.write_translated(string, newline),
+        }
     }
 
-    #[inline]
-    fn write(&mut self, text: &[u8]) {
-        if self.newline.is_universal() {
+    #[inline(never)]
+    fn write_translated(&mut self, string: Gc<Str>, newline: Newline) -> Result<()> {
+        let text = string.as_bytes();
+        let translated = if newline.is_universal() {
             let mut translated = Vec::new();
-            self.endings.feed(text, self.newline == Newline::Translated, true, &mut translated);
-            self.put(&translated);
+            self.state.endings.lock().feed(text, newline == Newline::Translated, true, &mut translated);
+            translated.into()
         } else {
-            self.put(&self.newline.expand(text));
-        }
+            newline.expand(text)
+        };
+        self.put(&translated, string.len() + translated.len() - text.len())
     }
 
-    #[inline]
-    fn put(&mut self, text: &[u8]) {
-        let end = match Text::from_encoded(text).count_code_points() {
-            0 => return,
-            count => self.position + count,
-        };
-        if self.position >= self.len {
-            self.text.resize(self.text.len() + (self.position - self.len), 0);
-            self.text.extend_from_slice(text);
-            self.offset = self.text.len();
+    /// Writes `count` code points.
+    #[inline(always)]
+    fn put(&mut self, text: &[u8], count: usize) -> Result<()> {
+        let (state, position) = (self.state, self.state.position.get());
+        if position == state.len.get() {
+            self.data.extend(text)?;
+            state.offset.set(self.data.len());
+        } else if count == 0 {
+            return Ok(());
         } else {
-            self.text.splice(self.offset..self.offset_of(end), text.iter().copied());
-            self.offset += text.len();
+            self.overwrite(text, count)?;
         }
-        (self.position, self.len) = (end, self.len.max(end));
+        state.position.set(position + count);
+        Ok(state.len.set(state.len.get().max(position + count)))
+    }
+
+    #[inline(never)]
+    fn overwrite(&mut self, text: &[u8], count: usize) -> Result<()> {
+        let (start, position) = (self.state.offset.get(), self.state.position.get());
+        let gap = position.saturating_sub(self.state.len.get());
+        let (zeros, room) =
+            self.data.make_room(start..self.offset_of(position + count), gap + text.len())?.split_at_mut(gap);
+        zeros.fill(0);
+        room.copy_from_slice(text);
+        Ok(self.state.offset.set(start + gap + text.len()))
     }
 }

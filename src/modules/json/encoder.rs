@@ -4,7 +4,7 @@ use super::{ESCAPES, plain_len, require_string};
 use crate::builtins::int;
 use crate::builtins::string::percent::full_type_name;
 use crate::ops::native::prelude::*;
-use crate::text::{StrLike, number, unicode};
+use crate::text::{Buffer, StrLike, number, unicode};
 
 const ACTIVITY: &str = " while encoding a JSON object";
 
@@ -189,10 +189,9 @@ impl Writer<'_> {
 
     #[inline]
     fn break_line(&mut self) -> Result<()> {
-        let indentation = self.indent.map_or(0, |indent| indent.len().saturating_mul(self.level));
-        if self.out.len().saturating_add(indentation) > Str::MAX_BYTES {
-            return Err(Error::out_of_memory());
-        } else if let Some(indent) = self.indent {
+        if let Some(indent) = self.indent {
+            let indentation = indent.len().saturating_mul(self.level);
+            self.out.raw_mut().reserve(indentation);
             self.out.push("\n");
             (0..indentation).step_by(indent.len().max(1)).for_each(|_| self.out.push(indent));
         }

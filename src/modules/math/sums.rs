@@ -147,7 +147,7 @@ fn norm(sizes: &mut [f64]) -> f64 {
 fn norm_of(count: usize, coordinate: impl Fn(usize) -> Result<f64>) -> Result<f64> {
     let (mut few, mut many) = ([0.0; 8], Vec::new());
     let sizes = few.get_mut(..count).unwrap_or_else(|| {
-        many.resize(count, 0.0);
+        many = scratch::collect(std::iter::repeat_n(0.0, count));
         &mut many
     });
     for (at, size) in sizes.iter_mut().enumerate() {

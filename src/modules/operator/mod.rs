@@ -114,11 +114,11 @@ functions! { OTHERS:
     /// `a == b` for bytes or ASCII strings, in a time that does not tell where they differ.
     fn _compare_digest(t, a: Value, b: Value, /) -> Result<bool> {
         let (a, b) = match (a.cast::<Str>(), b.cast::<Str>()) {
-            (Some(a), Some(b)) if a.is_ascii() && b.is_ascii() => (a.as_bytes().to_vec(), b.as_bytes().to_vec()),
+            (Some(a), Some(b)) if a.is_ascii() && b.is_ascii() => (a.as_bytes(), b.as_bytes()),
             (Some(_), Some(_)) => raise!(TypeError, "comparing strings with non-ASCII characters is not supported"),
-            _ => (BytesLike::require(t, a)?.to_vec(), BytesLike::require(t, b)?.to_vec()),
+            _ => (BytesLike::require(t, a)?.as_slice(), BytesLike::require(t, b)?.as_slice()),
         };
-        Ok(constant_time_eq::constant_time_eq(&a, &b))
+        Ok(constant_time_eq::constant_time_eq(a, b))
     }
 }
 

@@ -84,8 +84,8 @@ fn lay_out(mut codes: &[u8], is_native: bool) -> Result<(Vec<Run>, usize)> {
         match code {
             _ if end > isize::MAX as usize => refuse!("total struct size too long"),
             b'x' => {}
-            b's' | b'p' => runs.push(Run { code, offset, size: count, count: 1 }),
-            _ => runs.push(Run { code, offset, size, count }),
+            b's' | b'p' => scratch::push(&mut runs, Run { code, offset, size: count, count: 1 }),
+            _ => scratch::push(&mut runs, Run { code, offset, size, count }),
         }
     }
 }
@@ -107,10 +107,9 @@ impl Gc<Format> {
         if items.len() != self.item_count {
             refuse!("{function} expected {} items for packing (got {})", self.item_count, items.len());
         }
-        t.reserve(self.size, 1)?;
-        let (mut few, mut many, mut items) = ([0; 64], Vec::new(), items.iter());
+        let (mut few, mut many, mut items) = ([0; 64], ByteBuf::new(), items.iter());
         let bytes = few.get_mut(..self.size).unwrap_or_else(|| {
-            many = vec![0; self.size];
+            many.pad(0, self.size);
             &mut many
         });
         self.for_each_item(|code, place| {

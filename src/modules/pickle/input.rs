@@ -2,6 +2,7 @@
 
 use super::corrupt;
 use crate::builtins::buffer::BytesLike;
+use crate::builtins::string::shared::write_joined;
 use crate::ops::native::prelude::*;
 
 /// The most that is asked of a file on the word of a length alone.
@@ -43,8 +44,12 @@ impl<'t> Input<'t> {
     }
 
     fn append(&mut self, more: &'t [u8]) {
-        self.unread =
-            if self.unread.is_empty() { more } else { Bytes::new(self.t, &[self.unread, more].concat()).as_slice() };
+        let join = |room: &mut [u8]| write_joined(room, b"", [self.unread, more].into_iter());
+        self.unread = if self.unread.is_empty() {
+            more
+        } else {
+            Bytes::filled(self.t, self.unread.len() + more.len(), join).as_slice()
+        };
     }
 
     #[inline]

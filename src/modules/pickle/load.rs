@@ -183,7 +183,7 @@ impl Loader<'_> {
     fn run(&mut self, opcode: u8) -> Result<()> {
         let t = self.t;
         match opcode {
-            MARK => self.marks.push(self.stack.len()),
+            MARK => scratch::push(&mut self.marks, self.stack.len()),
             MEMOIZE | PUT | BINPUT | LONG_BINPUT => {
                 let key = self.memo_key(opcode)?;
                 self.memo.set(t, key, self.top()?)?;

@@ -9,7 +9,7 @@ const FRAME_HEADER: usize = 9;
 
 pub struct Output<'t> {
     t: &'t Thread,
-    bytes: Vec<u8>,
+    bytes: ByteBuf,
     write: Option<Value>,
     /// Where the header of the open frame is.
     frame: Option<usize>,
@@ -17,7 +17,7 @@ pub struct Output<'t> {
 
 impl<'t> Output<'t> {
     pub fn new(t: &'t Thread, write: Option<Value>) -> Output<'t> {
-        Output { t, bytes: Vec::with_capacity(256), write, frame: None }
+        Output { t, bytes: ByteBuf::with_capacity(256), write, frame: None }
     }
 
     pub fn op(&mut self, opcode: u8) {
@@ -42,7 +42,6 @@ impl<'t> Output<'t> {
             self.bytes.extend_from_slice(data);
             return Ok(());
         }
-        self.t.reserve(data.len(), 1)?;
         self.between_frames(|this| {
             this.op_with(opcode, &len[..width]);
             this.flush()?;
@@ -60,7 +59,8 @@ impl<'t> Output<'t> {
         let Some(start) = self.frame.take() else { return };
         let len = self.bytes.len() - start - FRAME_HEADER;
         if len < SMALLEST_FRAME {
-            self.bytes.drain(start..start + FRAME_HEADER);
+            self.bytes.copy_within(start + FRAME_HEADER.., start);
+            self.bytes.truncate(start + len);
         } else {
             self.bytes[start + 1..start + FRAME_HEADER].copy_from_slice(&(len as u64).to_le_bytes());
         }

@@ -153,6 +153,9 @@ impl Saver<'_> {
             let entry = Tuple::new(self.t, &[Value::small(index as i64), object]);
             memo.set(self.t, Value::int(self.t, object.bits() as i64), entry.into())?;
         } else {
+            if self.indices.len() == self.indices.capacity() {
+                scratch::admit(self.indices.len() * 32);
+            }
             self.indices.insert(object.bits(), index);
             self.kept.push(object);
         }

@@ -121,6 +121,7 @@ functions! { pub FUNCTIONS:
             if name.is_empty() || name[1..].contains(&b'=') {
                 raise!(ValueError, "illegal environment variable name");
             }
+            scratch::admit(name.len() + value.len());
             lines.extend(std::ffi::CString::new([name, b"=", value].concat()));
             Ok(())
         })?;

@@ -141,7 +141,7 @@ methods! { METHODS:
 
     /// The template with the text of groups for its references to them, as in `sub`.
     fn expand(t, this: Gc<Match>, template: Value) -> Result<Value> {
-        let (template, mut out) = (Template::compile(t, this.subject.pattern, template)?, Vec::new());
+        let (template, mut out) = (Template::compile(t, this.subject.pattern, template)?, ByteBuf::new());
         let (bytes, is_text) = search::contents(t, this.subject.string)?;
         template.expand(t, &mut out, is_text, this.subject.pattern, |group| bytes.get(this.span(group)?))?;
         if is_text { Text::from_encoded(&out).into_value(t) } else { out.into_value(t) }

@@ -10,6 +10,8 @@ use crate::text::StrLike;
 use crate::text::regex::{Mode, Regex};
 
 const END: i64 = i64::MAX;
+/// About how many bytes a word of code takes once it is translated.
+const TRANSLATED_WORD: usize = 64;
 const UNICODE: i32 = 32;
 const FLAG_NAMES: [&str; 8] = ["IGNORECASE", "LOCALE", "MULTILINE", "DOTALL", "UNICODE", "VERBOSE", "DEBUG", "ASCII"];
 
@@ -46,6 +48,7 @@ impl Pattern {
             let word = ops::index(t, word)?.as_i64().and_then(|word| u32::try_from(word).ok());
             word.ok_or_else(|| error!(OverflowError, "regular expression code size limit exceeded"))
         };
+        scratch::admit(code.len() * TRANSLATED_WORD);
         let code = code.iter().map(word).collect::<Result<_>>()?;
         let is_text = source.is_none() || search::contents(t, source)?.1;
         let programs = Default::default();

@@ -40,7 +40,7 @@ impl Template {
     pub fn expand<'a>(
         &self,
         t: &Thread,
-        out: &mut Vec<u8>,
+        out: &mut ByteBuf,
         is_text: bool,
         pattern: Gc<Pattern>,
         group: impl Fn(usize) -> Option<&'a [u8]>,
@@ -48,21 +48,12 @@ impl Template {
         for (at, part) in self.parts.iter().enumerate() {
             match part.as_i64().map(|number| number as usize).filter(|_| at % 2 == 1) {
                 Some(number) if number > pattern.groups => raise!(IndexError, "no such group"),
-                Some(number) => append(out, group(number).unwrap_or_default())?,
-                None => append(out, piece(t, part, is_text, at)?)?,
+                Some(number) => out.extend_from_slice(group(number).unwrap_or_default()),
+                None => out.extend_from_slice(piece(t, part, is_text, at)?),
             }
         }
         Ok(())
     }
-}
-
-#[inline]
-fn append(out: &mut Vec<u8>, bytes: &[u8]) -> Result<()> {
-    if out.len() + bytes.len() > Str::MAX_BYTES || out.try_reserve(bytes.len()).is_err() {
-        return Err(Error::out_of_memory());
-    }
-    out.extend_from_slice(bytes);
-    Ok(())
 }
 
 /// The bytes of the `nth` piece of a result.
@@ -90,23 +81,23 @@ pub fn substitute(t: &Thread, pattern: Gc<Pattern>, with: Value, string: Value, 
         _ => Replacement::Template(Template::compile(t, pattern, with)?),
     };
     let (mut search, is_text) = (Search::new(t, pattern, string, 0, i64::MAX)?, string.kind() == Kind::Str);
-    let (bytes, mut out, mut count, mut pieces, mut from) = (search.bytes, Vec::new(), 0, 0, 0);
+    let (bytes, mut out, mut count, mut pieces, mut from) = (search.bytes, ByteBuf::up_to(Str::MAX_BYTES), 0, 0, 0);
     while (max == 0 || count < max)
         && let Some(whole) = search.advance(Mode::Search)?
     {
         if count == 0 {
             out.reserve(bytes.len() + 32);
         }
-        append(&mut out, &bytes[from..whole.start])?;
+        out.extend_from_slice(&bytes[from..whole.start]);
         pieces += usize::from(from < whole.start);
         match replacement {
-            Replacement::Literal(literal) => append(&mut out, piece(t, literal, is_text, pieces)?)?,
+            Replacement::Literal(literal) => out.extend_from_slice(piece(t, literal, is_text, pieces)?),
             Replacement::Template(template) => {
                 template.expand(t, &mut out, is_text, pattern, |group| bytes.get(search.span(group)?))?;
             }
             Replacement::Function(function) => {
                 if let Some(given) = ops::call(t, function, &[search.to_match().into()])?.not_none() {
-                    append(&mut out, piece(t, given, is_text, pieces)?)?;
+                    out.extend_from_slice(piece(t, given, is_text, pieces)?);
                 }
             }
         }
@@ -115,6 +106,6 @@ pub fn substitute(t: &Thread, pattern: Gc<Pattern>, with: Value, string: Value, 
     if count == 0 {
         return Ok((search.excerpt(0..bytes.len()), 0));
     }
-    append(&mut out, &bytes[from..])?;
+    out.extend_from_slice(&bytes[from..]);
     Ok((if is_text { Text::from_encoded(&out).into_value(t)? } else { out.into_value(t)? }, count))
 }

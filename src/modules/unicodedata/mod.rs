@@ -80,26 +80,28 @@ impl Database {
 
     /// What is not assigned is left alone, and nothing combines across it.
     fn normalize(&self, t: &Thread, form: &str, string: Gc<Str>) -> Result<Gc<Str>> {
-        let normalize: fn(&str) -> String = match form {
-            "NFC" => |run| run.nfc().collect(),
-            "NFD" => |run| run.nfd().collect(),
-            "NFKC" => |run| run.nfkc().collect(),
-            "NFKD" => |run| run.nfkd().collect(),
+        let normalize: fn(&str, &mut TextBuf) = match form {
+            "NFC" => |run, out| run.nfc().for_each(|c| out.push_code_point(c.into())),
+            "NFD" => |run, out| run.nfd().for_each(|c| out.push_code_point(c.into())),
+            "NFKC" => |run, out| run.nfkc().for_each(|c| out.push_code_point(c.into())),
+            "NFKD" => |run, out| run.nfkd().for_each(|c| out.push_code_point(c.into())),
             _ => raise!(ValueError, "invalid normalization form"),
         };
         if string.is_ascii() {
             return Ok(string.to_exact(t));
         }
+        scratch::admit(string.byte_len());
         let (mut out, mut run) = (TextBuf::with_capacity(string.byte_len()), String::new());
         for c in string.text().code_points() {
             if let Some(assigned) = self.assigned(c) {
                 run.push(assigned);
             } else {
-                out.push(&normalize(&std::mem::take(&mut run)));
+                normalize(&run, &mut out);
+                run.clear();
                 out.push_code_point(c);
             }
         }
-        out.push(&normalize(&run));
+        normalize(&run, &mut out);
         Ok(Str::new(t, &out))
     }
 }

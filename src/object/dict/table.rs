@@ -77,7 +77,7 @@ impl Table {
     pub(in crate::object) fn allocate(mutator: &Mutator, room: usize) -> Gc<Table> {
         let index_len = (Thread::checked_size(room, 3).div_ceil(2)).next_power_of_two().max(MIN_INDEX);
         let capacity = if room == 0 { 0 } else { index_len * 2 / 3 };
-        let index_len = u32::try_from(index_len).unwrap_or_else(|_| crate::heap::OutOfMemory::raise());
+        let index_len = u32::try_from(index_len).unwrap_or_else(|_| crate::scratch::OutOfMemory::raise());
         let size = Gc::<Table>::END + capacity * size_of::<Entry>() + index_len as usize * 4;
         let body = Table { counts: Counts::default(), capacity: capacity as u32, index_len };
         // SAFETY: the cell has that kind and size.

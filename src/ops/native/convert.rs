@@ -4,6 +4,7 @@ use dashu_int::IBig;
 
 use crate::object::*;
 use crate::ops;
+use crate::scratch::ByteBuf;
 use crate::text::{Text, TextBuf};
 
 pub trait FromValue: Sized {
@@ -158,6 +159,7 @@ into_value! {
     [] Text<'_> => |t, text| Str::new(t, text).into();
     [] TextBuf => |t, text| Str::new(t, &text).into();
     [] &[u8] => |t, bytes| Bytes::new(t, bytes).into();
+    [] ByteBuf => |t, bytes| Bytes::new(t, &bytes).into();
     [] Vec<u8> => |t, bytes| Bytes::new(t, &bytes).into();
     [T: Object] Gc<T> => |_, object| object.into();
     [T: IntoValue] Option<T> => |t, option| option.map_or(Ok(Value::NONE), |inner| inner.into_value(t))?;

@@ -15,6 +15,7 @@ pub(crate) mod prelude {
     pub(crate) use super::{Clamped, FromValue, IntoValue, Keywords, ModuleDef, functions, methods};
     pub(crate) use crate::object::*;
     pub(crate) use crate::ops;
+    pub(crate) use crate::scratch::{self, ByteBuf};
     pub(crate) use crate::text::{Text, TextBuf};
 }
 

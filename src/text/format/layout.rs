@@ -1,8 +1,8 @@
 //! Placing text and digits in a field: fill, alignment, signs and separators.
 
 use super::spec::{Align, Spec};
-use crate::text::error::reserve;
-use crate::text::{Result, StrLike, encode_code_point};
+use crate::scratch::ByteBuf;
+use crate::text::{StrLike, encode_code_point};
 
 /// A number in pieces, all ASCII.
 #[derive(Default)]
@@ -36,48 +36,35 @@ impl Spec {
 
     /// Reserves a field whose content has `chars` characters in `len` bytes. Returns the fill on either side.
     #[inline]
-    fn margins(&self, out: &mut Vec<u8>, align: Align, chars: usize, len: usize, max_len: usize) -> Result<[usize; 2]> {
+    fn margins(&self, out: &mut ByteBuf, align: Align, chars: usize, len: usize) -> [usize; 2] {
         let padding = self.width.saturating_sub(chars);
         let fill_len = encode_code_point(self.fill(), &mut [0; 4]).len();
-        reserve(out, padding.saturating_mul(fill_len).saturating_add(len), max_len)?;
-        Ok(match align {
+        out.reserve(padding.saturating_mul(fill_len).saturating_add(len));
+        match align {
             Align::Left => [0, padding],
             Align::Center => [padding / 2, padding - padding / 2],
             Align::Right | Align::AfterSign => [padding, 0],
-        })
+        }
     }
 
     #[inline]
-    fn push_fill(&self, out: &mut Vec<u8>, count: usize) {
+    fn push_fill(&self, out: &mut ByteBuf, count: usize) {
         match encode_code_point(self.fill(), &mut [0; 4]).as_bytes() {
-            &[byte] => out.resize(out.len() + count, byte),
+            &[byte] => out.pad(byte, count),
             bytes => (0..count).for_each(|_| out.extend_from_slice(bytes)),
         }
     }
 
-    pub(super) fn place_text<'a>(
-        &self,
-        out: &mut Vec<u8>,
-        s: impl StrLike<'a>,
-        default: Align,
-        max_len: usize,
-    ) -> Result<()> {
+    pub(super) fn place_text<'a>(&self, out: &mut ByteBuf, s: impl StrLike<'a>, default: Align) {
         let chars = if self.width > 0 { s.char_count() } else { 0 };
-        let [before, after] = self.margins(out, self.align.unwrap_or(default), chars, s.raw().len(), max_len)?;
+        let [before, after] = self.margins(out, self.align.unwrap_or(default), chars, s.raw().len());
         self.push_fill(out, before);
         out.extend_from_slice(s.raw());
         self.push_fill(out, after);
-        Ok(())
     }
 
     /// Separators, if asked for, go between every `group` digits of the whole part.
-    pub(super) fn place_number(
-        &self,
-        out: &mut Vec<u8>,
-        number: &Number<'_>,
-        group: usize,
-        max_len: usize,
-    ) -> Result<()> {
+    pub(super) fn place_number(&self, out: &mut ByteBuf, number: &Number<'_>, group: usize) {
         let align = self.align.unwrap_or(if self.zero { Align::AfterSign } else { Align::Right });
         let sign = if number.is_negative { Some(b'-') } else { self.sign.filter(|&sign| sign != b'-') };
         let with_separators = |digits: usize, separator: Option<u8>, group: usize| {
@@ -95,7 +82,7 @@ impl Spec {
             digits = digits.max(room - room.saturating_sub(1) / (group + 1));
         }
         let len = with_separators(digits, self.separator, group).saturating_add(others);
-        let [before, after] = self.margins(out, align, len, len, max_len)?;
+        let [before, after] = self.margins(out, align, len, len);
         let [outside, inside] = if align == Align::AfterSign { [0, before] } else { [before, 0] };
 
         self.push_fill(out, outside);
@@ -109,7 +96,7 @@ impl Spec {
                 out.push(digit);
             }
         } else {
-            out.resize(out.len() + zeros, b'0');
+            out.pad(b'0', zeros);
             out.extend_from_slice(number.whole);
         }
         out.extend(number.has_point.then_some(b'.'));
@@ -119,6 +106,5 @@ impl Spec {
         }
         out.extend_from_slice(number.suffix);
         self.push_fill(out, after);
-        Ok(())
     }
 }

@@ -3,7 +3,6 @@
 //! For each [`Conversion`] the caller looks up its `key`, takes an argument for each `*`, takes the value, converts
 //! it as [`Conversion::kind`] says and passes it to the matching `format_` method.
 
-use super::Limits;
 use super::spec::{Align, Spec};
 use crate::text::number::IntRef;
 use crate::text::{Buffer, Error, Result, StrLike, encode_code_point};
@@ -173,38 +172,39 @@ impl<'a, S: StrLike<'a>> Conversion<S> {
     }
 
     /// Appends the text of a `Str`, `Repr` or `Ascii` conversion, or a `Char` that was given as a string.
-    pub fn format_str<'b>(
-        &self,
-        out: &mut S::Buf,
-        value: impl StrLike<'b, Buf = S::Buf>,
-        limits: Limits,
-    ) -> Result<()> {
+    pub fn format_str<'b>(&self, out: &mut S::Buf, value: impl StrLike<'b, Buf = S::Buf>) -> Result<()> {
         let precision = self.spec.precision.filter(|_| self.code != u32::from('c')).unwrap_or(usize::MAX);
-        self.place_text(out, value.take_chars(precision), limits)
+        self.place_text(out, value.take_chars(precision))
     }
 
     /// Appends a `Char` that was given as a number.
-    pub fn format_char(&self, out: &mut S::Buf, value: IntRef<'_>, limits: Limits) -> Result<()> {
+    pub fn format_char(&self, out: &mut S::Buf, value: IntRef<'_>) -> Result<()> {
         match (S::IS_TEXT, value.to_i64()) {
-            (true, Some(c @ 0..=0x10_FFFF)) => self.place_text(out, encode_code_point(c as u32, &mut [0; 4]), limits),
-            (false, Some(byte @ 0..=0xFF)) => self.place_text(out, &[byte as u8][..], limits),
+            (true, Some(c @ 0..=0x10_FFFF)) => self.place_text(out, encode_code_point(c as u32, &mut [0; 4])),
+            (false, Some(byte @ 0..=0xFF)) => self.place_text(out, &[byte as u8][..]),
             (true, _) => Err(Error::overflow("%c arg not in range(0x110000)")),
             (false, _) => Err(Error::overflow("%c arg not in range(256)")),
         }
     }
 
     /// Appends a `Decimal` or an `Index`.
-    pub fn format_int(&self, out: &mut S::Buf, value: IntRef<'_>, limits: Limits) -> Result<()> {
-        self.number_spec().place_int(out.raw_mut(), value, self.code as u8, self.spec.precision.unwrap_or(0), limits)
+    pub fn format_int(&self, out: &mut S::Buf, value: IntRef<'_>, max_digits: usize) -> Result<()> {
+        self.number_spec().place_int(
+            out.raw_mut(),
+            value,
+            self.code as u8,
+            self.spec.precision.unwrap_or(0),
+            max_digits,
+        )
     }
 
     /// Appends a `Float`.
-    pub fn format_float(&self, out: &mut S::Buf, value: f64, limits: Limits) -> Result<()> {
-        self.number_spec().place_float(out.raw_mut(), value, Some(self.code as u8), false, limits.max_len)
+    pub fn format_float(&self, out: &mut S::Buf, value: f64) -> Result<()> {
+        self.number_spec().place_float(out.raw_mut(), value, Some(self.code as u8), false)
     }
 
-    fn place_text<'b>(&self, out: &mut S::Buf, text: impl StrLike<'b>, limits: Limits) -> Result<()> {
-        Spec { zero: false, ..self.spec }.place_text(out.raw_mut(), text, Align::Right, limits.max_len)
+    fn place_text<'b>(&self, out: &mut S::Buf, text: impl StrLike<'b>) -> Result<()> {
+        Ok(Spec { zero: false, ..self.spec }.place_text(out.raw_mut(), text, Align::Right))
     }
 
     fn number_spec(&self) -> Spec {
@@ -228,10 +228,10 @@ mod tests {
                         conversion.set_width(-6);
                     }
                     match conversion.kind()? {
-                        Kind::Decimal | Kind::Index => conversion.format_int(&mut out, 42.into(), Limits::NONE),
-                        Kind::Float => conversion.format_float(&mut out, -2.5, Limits::NONE),
-                        Kind::Char => conversion.format_char(&mut out, 233.into(), Limits::NONE),
-                        _ => conversion.format_str(&mut out, conversion.key.unwrap_or("éab".into()), Limits::NONE),
+                        Kind::Decimal | Kind::Index => conversion.format_int(&mut out, 42.into(), 0),
+                        Kind::Float => conversion.format_float(&mut out, -2.5),
+                        Kind::Char => conversion.format_char(&mut out, 233.into()),
+                        _ => conversion.format_str(&mut out, conversion.key.unwrap_or("éab".into())),
                     }?;
                 }
             }

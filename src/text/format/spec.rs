@@ -25,7 +25,7 @@ pub struct Spec {
     pub(super) alternate: bool,
     /// `0`, before the width and without a fill.
     pub(super) zero: bool,
-    pub(super) width: usize,
+    pub width: usize,
     pub(super) separator: Option<u8>,
     pub(super) precision: Option<usize>,
     pub(super) fraction_separator: Option<u8>,

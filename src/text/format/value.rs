@@ -1,9 +1,8 @@
 //! What a format spec means for a `str`, an `int`, a `float` and a `complex`. The locale of `n` is always "C".
 
-use super::Limits;
 use super::layout::Number;
 use super::spec::{Align, Spec, show_code};
-use crate::text::error::reserve;
+use crate::scratch::ByteBuf;
 use crate::text::number::{IntRef, Notation, Style, push_magnitude};
 use crate::text::{Error, Result, StrLike, Text, TextBuf, encode_code_point};
 
@@ -21,7 +20,7 @@ impl Spec {
     }
 
     /// Appends Python's `format(value, spec)`.
-    pub fn format_str(&self, out: &mut TextBuf, value: Text<'_>, type_name: &str, limits: Limits) -> Result<()> {
+    pub fn format_str(&self, out: &mut TextBuf, value: Text<'_>, type_name: &str) -> Result<()> {
         self.code(b"s", type_name)?;
         self.check_separators('s'.into())?;
         refuse(self.sign == Some(b' '), "Space not allowed in string format specifier")?;
@@ -29,19 +28,19 @@ impl Spec {
         refuse(self.unsigned_zero, "Negative zero coercion (z) not allowed in string format specifier")?;
         refuse(self.alternate, "Alternate form (#) not allowed in string format specifier")?;
         refuse(self.align == Some(Align::AfterSign), "'=' alignment not allowed in string format specifier")?;
-        self.place_text(&mut out.0, value.take_chars(self.precision.unwrap_or(usize::MAX)), Align::Left, limits.max_len)
+        Ok(self.place_text(&mut out.0, value.take_chars(self.precision.unwrap_or(usize::MAX)), Align::Left))
     }
 
     /// Appends Python's `format(value, spec)`.
-    pub fn format_int(&self, out: &mut TextBuf, value: IntRef<'_>, type_name: &str, limits: Limits) -> Result<()> {
+    pub fn format_int(&self, out: &mut TextBuf, value: IntRef<'_>, type_name: &str, max_digits: usize) -> Result<()> {
         let code = self.code(b"dxXbocneEfFgG%", type_name)?.unwrap_or(b'd');
         if matches!(code, b'e'..=b'g' | b'E'..=b'G' | b'%') {
-            return self.format_float(out, value.to_f64()?, type_name, limits);
+            return self.format_float(out, value.to_f64()?, type_name);
         }
         refuse(self.precision.is_some(), "Precision not allowed in integer format specifier")?;
         refuse(self.unsigned_zero, "Negative zero coercion (z) not allowed in integer format specifier")?;
         if code != b'c' {
-            return self.place_int(&mut out.0, value, code, 0, limits);
+            return self.place_int(&mut out.0, value, code, 0, max_digits);
         }
         refuse(self.sign.is_some(), "Sign not allowed with integer format specifier 'c'")?;
         refuse(self.alternate, "Alternate form (#) not allowed with integer format specifier 'c'")?;
@@ -50,16 +49,16 @@ impl Spec {
             Some(_) => return Err(Error::overflow("%c arg not in range(0x110000)")),
             None => return Err(Error::overflow("Python int too large to convert to C long")),
         };
-        self.place_text(&mut out.0, encode_code_point(c, &mut [0; 4]), Align::Right, limits.max_len)
+        Ok(self.place_text(&mut out.0, encode_code_point(c, &mut [0; 4]), Align::Right))
     }
 
     pub(super) fn place_int(
         &self,
-        out: &mut Vec<u8>,
+        out: &mut ByteBuf,
         value: IntRef<'_>,
         code: u8,
         min_digits: usize,
-        limits: Limits,
+        max_digits: usize,
     ) -> Result<()> {
         let (radix, group) = match code {
             b'b' => (2, 4),
@@ -68,29 +67,22 @@ impl Spec {
             _ => (10, 3),
         };
         let prefix: &[u8] = if self.alternate && radix != 10 { &[b'0', code] } else { &[] };
-        value.with_digits(radix, limits.max_digits, |whole| {
+        value.with_digits(radix, max_digits, |whole| {
             if code == b'X' {
                 whole.make_ascii_uppercase();
             }
             let number = Number { is_negative: value.is_negative(), prefix, whole, min_digits, ..Number::default() };
-            self.place_number(out, &number, group, limits.max_len)
+            Ok(self.place_number(out, &number, group))
         })
     }
 
     /// Appends Python's `format(value, spec)`.
-    pub fn format_float(&self, out: &mut TextBuf, value: f64, type_name: &str, limits: Limits) -> Result<()> {
+    pub fn format_float(&self, out: &mut TextBuf, value: f64, type_name: &str) -> Result<()> {
         let code = self.code(b"feEFgGn%\0", type_name)?.filter(|&code| code != 0);
-        self.place_float(&mut out.0, value, code, code.is_none(), limits.max_len)
+        self.place_float(&mut out.0, value, code, code.is_none())
     }
 
-    pub(super) fn place_float(
-        &self,
-        out: &mut Vec<u8>,
-        value: f64,
-        code: Option<u8>,
-        dot_zero: bool,
-        max_len: usize,
-    ) -> Result<()> {
+    pub(super) fn place_float(&self, out: &mut ByteBuf, value: f64, code: Option<u8>, dot_zero: bool) -> Result<()> {
         let precision = self.precision.unwrap_or(6);
         refuse(precision > i32::MAX as usize, "precision too big")?;
         let notation = match code {
@@ -101,8 +93,7 @@ impl Spec {
         };
         let style = Style { notation, alternate: self.alternate, dot_zero };
         let is_percent = code == Some(b'%');
-        let mut text = Vec::with_capacity(32);
-        reserve(&mut text, style.padded_digits(), max_len)?;
+        let mut text = ByteBuf::up_to(Text::MAX_LEN);
         push_magnitude(&mut text, if is_percent { value * 100.0 } else { value }, style);
         text.extend(is_percent.then_some(b'%'));
         if code.is_some_and(|code| code.is_ascii_uppercase()) {
@@ -112,40 +103,32 @@ impl Spec {
         if self.unsigned_zero && number.whole == b"0" && number.fraction.iter().all(|&digit| digit == b'0') {
             number.is_negative = false;
         }
-        self.place_number(out, &number, 3, max_len)
+        Ok(self.place_number(out, &number, 3))
     }
 
     /// Appends Python's `format(complex(real, imaginary), spec)`.
-    pub fn format_complex(
-        &self,
-        out: &mut TextBuf,
-        (real, imaginary): (f64, f64),
-        type_name: &str,
-        limits: Limits,
-    ) -> Result<()> {
+    pub fn format_complex(&self, out: &mut TextBuf, (real, imaginary): (f64, f64), type_name: &str) -> Result<()> {
         let code = self.code(b"feEFgGn\0", type_name)?.filter(|&code| code != 0);
         refuse(self.fill() == u32::from('0'), "Zero padding is not allowed in complex format specifier")?;
         refuse(self.align == Some(Align::AfterSign), "'=' alignment flag is not allowed in complex format specifier")?;
         let shows_real = code.is_some() || real.to_bits() != 0;
         let has_parentheses = code.is_none() && shows_real;
         let mut part = Spec { width: 0, ..*self };
-        let mut text = Vec::from_iter(has_parentheses.then_some(b'('));
+        let mut text = ByteBuf::from_iter(has_parentheses.then_some(b'('));
         if shows_real {
-            part.place_float(&mut text, real, code, false, limits.max_len)?;
+            part.place_float(&mut text, real, code, false)?;
             part.sign = Some(b'+');
         }
-        part.place_float(&mut text, imaginary, code, false, limits.max_len)?;
+        part.place_float(&mut text, imaginary, code, false)?;
         text.push(b'j');
         text.extend(has_parentheses.then_some(b')'));
-        self.place_text(&mut out.0, &text[..], Align::Right, limits.max_len)
+        Ok(self.place_text(&mut out.0, &text[..], Align::Right))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    const LIMITS: Limits = Limits { max_len: 100, max_digits: 0 };
 
     fn run(spec: &str, format: impl Fn(Spec, &mut TextBuf) -> Result<()>) -> String {
         let mut out = TextBuf::new();
@@ -163,9 +146,8 @@ mod tests {
             (1, ".1%", "100.0%"),
             (1, ",x", "Cannot specify ',' with 'x'."),
             (1, "s", "Unknown format code 's' for object of type 'T'"),
-            (1, "9223372036854775807,", "out of memory"),
         ] {
-            assert_eq!(run(spec, |spec, out| spec.format_int(out, value.into(), "T", LIMITS)), expected);
+            assert_eq!(run(spec, |spec, out| spec.format_int(out, value.into(), "T", 0)), expected);
         }
     }
 
@@ -179,17 +161,16 @@ mod tests {
             (0.0001, "#.3g", "0.000100"),
             (f64::INFINITY, "06,F", "000INF"),
             (0.5, ".2000000000g", "0.5"),
-            (0.5, ".2000000000f", "out of memory"),
         ] {
-            assert_eq!(run(spec, |spec, out| spec.format_float(out, value, "T", LIMITS)), expected);
+            assert_eq!(run(spec, |spec, out| spec.format_float(out, value, "T")), expected);
         }
     }
 
     #[test]
     fn strings_and_complex_numbers_format() {
-        let text = |spec| run(spec, |spec, out| spec.format_str(out, "éab".into(), "T", LIMITS));
+        let text = |spec| run(spec, |spec, out| spec.format_str(out, "éab".into(), "T"));
         assert_eq!(["05", "€>4.2", ","].map(text), ["éab00", "€€éa", "Cannot specify ',' with 's'."]);
-        let complex = |spec| run(spec, |spec, out| spec.format_complex(out, (1.0, -2.5), "T", LIMITS));
+        let complex = |spec| run(spec, |spec, out| spec.format_complex(out, (1.0, -2.5), "T"));
         assert_eq!(["9", "+.1f"].map(complex), [" (1-2.5j)", "+1.0-2.5j"]);
     }
 }

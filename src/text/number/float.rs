@@ -2,6 +2,7 @@
 
 use super::int::SmallDigits;
 use super::parse::parse_plain;
+use crate::scratch::ByteBuf;
 use crate::text::{Error, Result, TextBuf};
 
 /// No float has a nonzero digit this far after its point, or this many significant digits.
@@ -26,17 +27,6 @@ pub(in crate::text) struct Style {
     pub alternate: bool,
     /// Write a whole number with `.0`.
     pub dot_zero: bool,
-}
-
-impl Style {
-    /// How many digits follow the point at least.
-    pub fn padded_digits(self) -> usize {
-        match self.notation {
-            Notation::Fixed(digits) | Notation::Scientific(digits) => digits,
-            Notation::General(digits) if self.alternate => digits,
-            _ => 0,
-        }
-    }
 }
 
 /// `0.digits * 10^point`, without leading or trailing zeros. Zero has no digits and its point at 1.
@@ -72,8 +62,8 @@ impl Decimal {
     }
 }
 
-/// Appends `value` without its sign, in lower case. The caller has allowed for `style.padded_digits()`.
-pub(in crate::text) fn push_magnitude(out: &mut Vec<u8>, value: f64, style: Style) {
+/// Appends `value` without its sign, in lower case.
+pub(in crate::text) fn push_magnitude(out: &mut ByteBuf, value: f64, style: Style) {
     let magnitude = value.abs();
     if !value.is_finite() {
         return out.extend_from_slice(if value.is_nan() { b"nan" } else { b"inf" });
@@ -118,16 +108,16 @@ pub(in crate::text) fn push_magnitude(out: &mut Vec<u8>, value: f64, style: Styl
 }
 
 /// Appends `0.digits * 10^point` with at least `places` digits after the point.
-fn push_positional(out: &mut Vec<u8>, digits: &[u8], point: isize, places: usize, force_point: bool) {
+fn push_positional(out: &mut ByteBuf, digits: &[u8], point: isize, places: usize, force_point: bool) {
     let (whole, fraction) = digits.split_at(point.clamp(0, digits.len() as isize) as usize);
     let whole_end = out.len() + point.max(1) as usize;
     out.extend_from_slice(whole);
-    out.resize(whole_end, b'0');
+    out.pad(b'0', whole_end - out.len());
     if force_point || places > 0 || !fraction.is_empty() {
         out.push(b'.');
-        out.resize(out.len() + point.min(0).unsigned_abs(), b'0');
+        out.pad(b'0', point.min(0).unsigned_abs());
         out.extend_from_slice(fraction);
-        out.resize(out.len().max(whole_end + 1 + places), b'0');
+        out.pad(b'0', (whole_end + 1 + places).saturating_sub(out.len()));
     }
 }
 

@@ -1,11 +1,12 @@
 //! Ints to and from text. A `max_digits` is `sys.get_int_max_str_digits()`: 0 means no limit.
 
-use std::io::Write;
+use std::fmt::Write;
 
 use dashu_int::ops::{BitTest, UnsignedAbs};
 use dashu_int::{IBig, Sign, UBig};
 
 use super::parse::{split_sign, to_ascii, trim};
+use crate::scratch::ByteBuf;
 use crate::text::{Error, Result, StrLike, Text, TextBuf, quote};
 
 /// An int that is `Big` only if it does not fit an `i64`.
@@ -72,12 +73,12 @@ impl IntRef<'_> {
     }
 }
 
-fn big_digits(magnitude: &UBig, radix: u8, max_digits: usize) -> Result<Vec<u8>> {
+fn big_digits(magnitude: &UBig, radix: u8, max_digits: usize) -> Result<ByteBuf> {
     let check =
         |count| if radix == 10 && exceeds(count, max_digits) { Err(over_limit(max_digits, "")) } else { Ok(()) };
     // A bit is worth just over 0.30102 digits, so nearly all refusals need no conversion.
     check(magnitude.bit_len().saturating_sub(1) / 10 * 301_020 / 100_000)?;
-    let mut digits = Vec::new();
+    let mut digits = ByteBuf::new();
     write!(digits, "{}", magnitude.in_radix(radix)).map_err(|_| Error::Memory)?;
     check(digits.len())?;
     Ok(digits)

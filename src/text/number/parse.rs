@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::scratch;
 use crate::text::{Error, Result, StrLike, Text, quote, search, unicode};
 
 /// Turns the digits and spaces of other scripts into ASCII's, and anything else outside ASCII into `?`.
@@ -15,7 +16,7 @@ pub(super) fn to_ascii<'a, S: StrLike<'a>>(s: S) -> Cow<'a, [u8]> {
         _ if unicode::is_space(c) => b' ',
         _ => unicode::decimal_value(c).map_or(b'?', |digit| b'0' + digit),
     };
-    Text::from_raw(s.raw()).code_points().map(narrow).collect()
+    scratch::collect(Text::from_raw(s.raw()).code_points().map(narrow)).into()
 }
 
 #[inline]
@@ -40,7 +41,7 @@ fn normalize<'a>(s: impl StrLike<'a>) -> Option<Cow<'a, [u8]>> {
         if !memchr::memchr_iter(b'_', &text).all(|at| at > 0 && is_digit(at - 1) && is_digit(at + 1)) {
             return None;
         }
-        text.to_mut().retain(|&byte| byte != b'_');
+        text = scratch::collect(text.iter().copied().filter(|&byte| byte != b'_')).into();
     }
     Some(text)
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::class::{Class, Fold, is_word};
 use super::program::{Anchor, Greed, LAST_INDEX, Label, Op, Regex, Register, group_register};
 use super::sre::MAX_REPEAT;
+use crate::scratch;
 use crate::text::{Error, StrLike, Text};
 
 /// How many instructions are run, or bytes scanned, between polls.
@@ -324,12 +325,15 @@ impl Matcher {
     /// Makes sure that large stacks can grow until the next poll, since a failed `push` would abort.
     #[cold]
     fn make_room(&mut self) -> Result<(), Error> {
-        fn grow<T>(stack: &mut Vec<T>) -> bool {
-            stack.try_reserve(stack.len().min(2 * POLL_INTERVAL + 2)).is_ok()
+        fn grow<T>(stack: &mut Vec<T>) {
+            scratch::reserve(stack, stack.len().min(2 * POLL_INTERVAL + 2));
         }
         self.work = 0;
-        let fits = size_of_val(&self.choices[..]) + size_of_val(&self.trail[..]) <= self.max_bytes;
-        if fits && grow(&mut self.choices) && grow(&mut self.trail) { Ok(()) } else { Err(Error::Memory) }
+        if size_of_val(&self.choices[..]) + size_of_val(&self.trail[..]) > self.max_bytes {
+            return Err(Error::Memory);
+        }
+        grow(&mut self.choices);
+        Ok(grow(&mut self.trail))
     }
 }
 

@@ -135,6 +135,7 @@ impl Codec {
         if !is_utf8 {
             return Ok(codec::decode(t, input, ops::utf8(t, self.encoding)?, errors)?.as_bytes());
         }
+        scratch::admit(input.len());
         let joined = [held, input].concat();
         let (decoded, used) = basic::decode_utf8(t, &joined, errors, is_last)?;
         *held = joined.get(used..).unwrap_or_default().to_vec();

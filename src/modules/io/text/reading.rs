@@ -51,6 +51,7 @@ impl Decoding {
         if newline.is_universal() {
             self.endings.feed(text, newline == Newline::Translated, is_last, output);
         } else {
+            scratch::reserve(output, text.len());
             output.extend_from_slice(text);
         }
     }
