@@ -31,10 +31,14 @@ pub struct HeapStats {
     pub full_collections: u64,
     /// Bytes that survived the last collection. Only after a full one is none of it garbage.
     pub live_bytes: usize,
-    /// Time for which the world was stopped to collect.
+    /// Time for which the world was stopped to collect, with the wait for its threads to stop.
     pub total_pause: Duration,
+    /// The part of that spent marking, which the stopped threads share. One thread does the rest.
+    pub parallel_pause: Duration,
     /// The longest single collection.
     pub longest_pause: Duration,
+    /// The 99th percentile of the minor collections' pauses, rounded up by at most an eighth.
+    pub minor_pause_p99: Duration,
 }
 
 pub struct Collection<'a> {
@@ -43,13 +47,12 @@ pub struct Collection<'a> {
     pub marker: Marker<'a>,
     is_full: bool,
     new_large: Vec<Block>,
-    started: Instant,
 }
 
 impl<'a> Collection<'a> {
     /// Visits the native stacks, and for a minor collection the remembered cells.
     pub fn begin(stopped: &'a Stopped<'a>, depth: Depth, lends_slices: fn(Raw) -> bool) -> Collection<'a> {
-        let (heap, started) = (stopped.heap(), Instant::now());
+        let heap = stopped.heap();
         let mut space = heap.space.lock();
         let is_full = depth == Depth::Full
             || space.stats.live_bytes >= space.full_threshold
@@ -89,7 +92,7 @@ impl<'a> Collection<'a> {
             cell.header().age.mark(space.colour);
             marker.retrace(cell, None);
         }
-        Collection { stopped, space, marker, is_full, new_large, started }
+        Collection { stopped, space, marker, is_full, new_large }
     }
 
     pub fn is_full(&self) -> bool {
@@ -98,7 +101,9 @@ impl<'a> Collection<'a> {
 
     /// Marks all that the cells visited so far reach.
     pub fn mark_reachable(&mut self) {
+        let started = Instant::now();
         self.marker.finish(self.stopped.heap());
+        self.space.stats.parallel_pause += started.elapsed();
     }
 
     /// Every marked cell.
@@ -147,7 +152,10 @@ impl<'a> Collection<'a> {
             space.full_threshold = MIN_FULL_THRESHOLD.max(live_bytes * 2);
             space.shrink(space.full_threshold - live_bytes + NURSERY_BYTES * self.stopped.mutators().count());
         }
-        let (stats, pause) = (&mut space.stats, self.started.elapsed());
+        let (stats, pause) = (&mut space.stats, self.stopped.since.elapsed());
+        if !is_full {
+            space.minor_pauses.record(pause);
+        }
         *(if is_full { &mut stats.full_collections } else { &mut stats.minor_collections }) += 1;
         stats.live_bytes = live_bytes;
         stats.total_pause += pause;

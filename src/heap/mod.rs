@@ -11,6 +11,7 @@ mod collection;
 mod lock;
 mod marker;
 mod mutator;
+mod pauses;
 mod space;
 
 pub use allocator::cell_size_for;
@@ -56,7 +57,8 @@ impl Heap {
     }
 
     pub fn stats(&self) -> HeapStats {
-        self.space.lock().stats
+        let space = self.space.lock();
+        HeapStats { minor_pause_p99: space.minor_pauses.percentile(99), ..space.stats }
     }
 
     /// Posts `request` to every thread, for its next safepoint.

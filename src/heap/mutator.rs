@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 use std::ptr::NonNull;
+use std::time::Instant;
 
 use super::Heap;
 use super::allocator::{Allocator, NURSERY_BYTES};
@@ -62,6 +63,8 @@ impl Member for Handle {
 pub struct Stopped<'a> {
     heap: &'a Heap,
     members: Vec<Handle>,
+    /// When the threads were asked to stop.
+    pub(super) since: Instant,
 }
 
 impl Stopped<'_> {
@@ -243,8 +246,9 @@ impl Mutator {
         self.at_safepoint(scan_from, || {
             let heap = self.heap();
             loop {
+                let since = Instant::now();
                 match heap.world.stop(&self.status) {
-                    Some(members) => return body(&Stopped { heap, members }),
+                    Some(members) => return body(&Stopped { heap, members, since }),
                     None => self.answer(),
                 }
             }

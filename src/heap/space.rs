@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::allocator::{CLASS_COUNT, Nursery, class_of};
 use super::block::{BLOCK_SIZE, Block};
+use super::pauses::Pauses;
 use super::{HeapStats, Raw};
 use crate::os::memory::{self, Mapping};
 use crate::protocol::age::Colour;
@@ -25,6 +26,7 @@ pub struct Space {
     pub orphans: Nursery,
     pub colour: Colour,
     pub stats: HeapStats,
+    pub minor_pauses: Pauses,
     /// The live bytes at which the next collection is a full one.
     pub full_threshold: usize,
 }
@@ -71,6 +73,7 @@ impl Default for Space {
             orphans: Nursery::default(),
             colour: Colour::FIRST,
             stats: HeapStats::default(),
+            minor_pauses: Pauses::default(),
             full_threshold: super::collection::MIN_FULL_THRESHOLD,
         }
     }

@@ -56,5 +56,7 @@ pub fn report(t: &Thread) -> String {
     let _ = writeln!(report, "type invalidations: {}", t.invalidations.get());
     let _ = writeln!(report, "collections: {} minor, {} full", heap.minor_collections, heap.full_collections);
     let _ = writeln!(report, "pauses: {:.2?} in all, {:.2?} at most", heap.total_pause, heap.longest_pause);
+    let _ = writeln!(report, "marking, which threads share: {:.2?}", heap.parallel_pause);
+    let _ = writeln!(report, "99th percentile of minor pauses: {:.2?}", heap.minor_pause_p99);
     report
 }

@@ -68,6 +68,12 @@ functions! { FUNCTIONS:
         (stats.minor_collections, stats.full_collections, t.finalizations.get())
     }
 
+    /// Return in seconds all pauses so far, the part that threads share, and the 99th percentile of the minor ones.
+    fn pauses(t) -> (f64, f64, f64) {
+        let stats = t.heap.stats();
+        [stats.total_pause, stats.parallel_pause, stats.minor_pause_p99].map(|time| time.as_secs_f64()).into()
+    }
+
     /// Let finalizers and weak reference callbacks run by themselves.
     fn enable(t) -> () {
         t.finalizers_enabled.set(true);
