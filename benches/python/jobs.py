@@ -246,12 +246,14 @@ def text_index(n: int) -> float:
 
 
 def to_message(order: Order) -> dict[str, Any]:
+    customer = order.customer
     return {
         "id": order.id,
         "status": order.status.value,
         "placed": order.placed.isoformat(),
-        "customer": {"name": order.customer.name, "tier": order.customer.tier.name, "tags": sorted(order.customer.tags)},
-        "lines": [{"sku": line.product.sku, "quantity": line.quantity, "kg": line.grams / 1000} for line in order.lines],
+        "customer": {"name": customer.name, "tier": customer.tier.name, "tags": sorted(customer.tags)},
+        "lines": [{"sku": line.product.sku, "quantity": line.quantity, "kg": line.grams / 1000}
+                  for line in order.lines],
     }
 
 
