@@ -46,6 +46,9 @@ struct Module {
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=lib");
+    if env::var("OPT_LEVEL")? == "0" {
+        println!("cargo::rustc-cfg=unoptimized");
+    }
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let mut modules = BTreeMap::new();
     for mut module in read_folder(Path::new(rustpython_pylib::LIB_PATH), "", &LEFT_OUT)? {

@@ -2,10 +2,15 @@
 
 use super::{Intrinsic, instruction_table, operand::*};
 
+/// One of the structs in `op`.
+pub trait Operands {
+    const OPCODE: Opcode;
+}
+
 macro_rules! define_instructions {
     (
         generic { $($(#[$doc:meta])* $name:ident { $($field:ident: $kind:ty),* } => $($handler:path),+;)* }
-        specialized { $($(#[$special_doc:meta])* $special:ident: $generic:ident => $fast:path;)* }
+        specialized { $($(#[$special_doc:meta])* $special:ident: $generic:ident => $($fast:path),+;)* }
     ) => {
         /// The operands of each instruction, packed to fit beside an opcode in 16 bytes.
         pub mod op {
@@ -17,6 +22,10 @@ macro_rules! define_instructions {
                 pub struct $name { $(pub $field: $kind),* }
 
                 const _: () = assert!(size_of::<$name>() < 16);
+
+                impl Operands for $name {
+                    const OPCODE: Opcode = Opcode::$name;
+                }
 
                 impl From<$name> for Instruction {
                     fn from(operands: $name) -> Self {
@@ -39,6 +48,7 @@ macro_rules! define_instructions {
             pub const ALL: &[Opcode] = &[$(Opcode::$name,)* $(Opcode::$special,)*];
 
             /// The instruction that this one is a specialization of, or itself.
+            #[inline]
             pub fn generic(self) -> Opcode {
                 match self { $(Opcode::$special => Opcode::$generic,)* generic => generic }
             }

@@ -14,7 +14,7 @@ mod verify;
 pub use code::*;
 pub use decode::LazyBody;
 pub use effects::Access;
-pub use instruction::{Instruction, Opcode, op};
+pub use instruction::{Instruction, Opcode, Operands, op};
 pub use intrinsic::Intrinsic;
 pub use operand::*;
 pub(crate) use table::instruction_table;

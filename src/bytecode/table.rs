@@ -1,8 +1,9 @@
 //! Every instruction, declared once.
 //!
-//! A row is `Name { operands } => handler, fast_path;`. The handler does the whole job. The fast path is optional, is
-//! tried first inside the dispatch loop, and may give up before it has changed anything. Rows under `specialized`
-//! share the operands and the handler of their generic instruction; only the interpreter writes them.
+//! A row is `Name { operands } => handler, fast_path, ..;`. The handler does the whole job. The fast paths are optional,
+//! are tried in order, and may give up before they have changed anything. One that calls nothing saves no registers, so
+//! the commonest case comes first and alone. A row under `specialized` has the operands of its generic instruction, and
+//! falls back to it; only the interpreter writes one.
 //!
 //! An instruction reads all of its inputs before it writes an output, and writes none if it raises, so `dst` may be
 //! one of the inputs. Every taken jump, every call and every entry to a function is a safepoint.
@@ -22,7 +23,7 @@ macro_rules! instruction_table {
                 /// Raise `UnboundLocalError` for `name` if `local` is unbound
                 CheckBound { local: In, name: Const } => variables::check_bound, variables::check_bound_fast;
                 /// Make `local` unbound
-                Unbind { local: Out } => variables::unbind;
+                Unbind { local: Out } => variables::unbind, variables::unbind_fast;
                 /// `local = cell(local)`, an empty cell if `local` is unbound
                 MakeCell { local: InOut } => variables::make_cell;
                 /// `dst = cell.contents`, or `UnboundLocalError`
@@ -66,34 +67,35 @@ macro_rules! instruction_table {
                 LoadSpecial { window: Window, object: In, name: Const } => attr::load_special;
 
                 /// `dst = lhs + rhs`
-                Add { dst: Out, lhs: In, rhs: In, form: Form } => arithmetic::add, arithmetic::add_fast;
+                Add { dst: Out, lhs: In, rhs: In, form: Form } => arithmetic::apply, arithmetic::on_ints;
                 /// `dst = lhs - rhs`
-                Subtract { dst: Out, lhs: In, rhs: In, form: Form } => arithmetic::subtract, arithmetic::subtract_fast;
+                Subtract { dst: Out, lhs: In, rhs: In, form: Form } => arithmetic::apply, arithmetic::on_ints;
                 /// `dst = lhs * rhs`
-                Multiply { dst: Out, lhs: In, rhs: In, form: Form } => arithmetic::multiply, arithmetic::multiply_fast;
+                Multiply { dst: Out, lhs: In, rhs: In, form: Form } => arithmetic::apply, arithmetic::on_ints;
                 /// `dst = lhs / rhs`
-                Divide { dst: Out, lhs: In, rhs: In, form: Form } => arithmetic::divide, arithmetic::divide_fast;
+                Divide { dst: Out, lhs: In, rhs: In, form: Form } => arithmetic::apply, arithmetic::as_floats;
                 /// `dst = lhs <operator> rhs`, for any operator
                 Binary { dst: Out, lhs: In, rhs: In, operator: BinaryOp, form: Form }
-                    => arithmetic::binary, arithmetic::binary_fast;
+                    => arithmetic::apply, arithmetic::on_ints, arithmetic::on_floats;
                 /// `dst = lhs + rhs`
                 AddConst { dst: Out, lhs: In, form: Form, rhs: Const }
-                    => arithmetic::add_const, arithmetic::add_const_fast;
+                    => arithmetic::apply, arithmetic::on_ints;
                 /// `dst = lhs - rhs`
                 SubtractConst { dst: Out, lhs: In, form: Form, rhs: Const }
-                    => arithmetic::subtract_const, arithmetic::subtract_const_fast;
+                    => arithmetic::apply, arithmetic::on_ints;
                 /// `dst = lhs * rhs`
                 MultiplyConst { dst: Out, lhs: In, form: Form, rhs: Const }
-                    => arithmetic::multiply_const, arithmetic::multiply_const_fast;
+                    => arithmetic::apply, arithmetic::on_ints;
                 /// `dst = lhs <operator> rhs`, for any operator
                 BinaryConst { dst: Out, lhs: In, operator: BinaryOp, form: Form, rhs: Const }
-                    => arithmetic::binary_const, arithmetic::binary_const_fast;
+                    => arithmetic::apply, arithmetic::on_ints, arithmetic::on_floats;
                 /// `dst = <operator> src`
                 Unary { dst: Out, src: In, operator: UnaryOp } => arithmetic::unary, arithmetic::unary_fast;
                 /// `dst = not src`
                 Not { dst: Out, src: In } => branches::not, branches::not_fast;
                 /// `dst = lhs <operator> rhs`
-                Compare { dst: Out, lhs: In, rhs: In, operator: CompareOp } => branches::compare, branches::compare_fast;
+                Compare { dst: Out, lhs: In, rhs: In, operator: CompareOp }
+                    => branches::compare, branches::compare_numbers, branches::compare_simply;
                 /// `dst = (lhs is rhs) == expected`
                 Is { dst: Out, lhs: In, rhs: In, expected: bool } => branches::is, branches::is_fast;
                 /// `dst = (item in container) == expected`
@@ -102,7 +104,8 @@ macro_rules! instruction_table {
                 /// Go to `target`
                 Goto { target: Jump } => branches::goto, branches::goto_fast;
                 /// Go to `target` if `bool(src) == expected`
-                JumpIf { src: In, target: Jump, expected: bool } => branches::jump_if, branches::jump_if_fast;
+                JumpIf { src: In, target: Jump, expected: bool }
+                    => branches::jump_if, branches::jump_if_unboxed, branches::jump_if_simple;
                 /// Go to `target` if `(src is None) == expected`
                 JumpIfNone { src: In, target: Jump, expected: bool }
                     => branches::jump_if_none, branches::jump_if_none_fast;
@@ -111,19 +114,22 @@ macro_rules! instruction_table {
                     => branches::jump_if_is, branches::jump_if_is_fast;
                 /// Go to `target` if `lhs` and `rhs` pass `test`
                 JumpIfCompare { lhs: In, rhs: In, target: Jump, test: Test }
-                    => branches::jump_if_compare, branches::jump_if_compare_fast;
+                    => branches::test, branches::test_numbers, branches::test_simply;
                 /// Go to `target` if `lhs` and `rhs` pass `test`
                 JumpIfCompareConst { lhs: In, target: Jump, rhs: Const, test: Test }
-                    => branches::jump_if_compare_const, branches::jump_if_compare_const_fast;
+                    => branches::test, branches::test_numbers, branches::test_simply;
 
                 /// `dst = container[key]`
-                GetItem { dst: Out, container: In, key: In } => items::get_item, items::get_item_fast;
+                GetItem { dst: Out, container: In, key: In }
+                    => items::get_item, items::get_from_sequence, items::get_simply;
                 /// `dst = container[key]`
-                GetItemConst { dst: Out, container: In, key: Const } => items::get_item_const, items::get_item_const_fast;
+                GetItemConst { dst: Out, container: In, key: Const }
+                    => items::get_item, items::get_from_sequence, items::get_simply;
                 /// `dst = container[start:stop]`
                 GetSlice { dst: Out, container: In, start: In, stop: In } => items::get_slice;
                 /// `container[key] = src`
-                SetItem { container: In, key: In, src: In } => items::set_item, items::set_item_fast;
+                SetItem { container: In, key: In, src: In }
+                    => items::set_item, items::set_in_list, items::set_in_dict;
                 /// `del container[key]`
                 DeleteItem { container: In, key: In } => items::delete_item;
                 /// `first[0], ..., first[count - 1] = src`
@@ -164,30 +170,32 @@ macro_rules! instruction_table {
                 /// an iterator is used as it is.
                 StartLoop { state: Window, src: In, is_ready: bool } => loops::start_loop, loops::start_loop_fast;
                 /// If the loop has another item, put it in `dst` and go to `body`
-                ForIter { dst: Out, state: Window, body: Jump } => loops::for_iter, loops::for_iter_fast;
+                ForIter { dst: Out, state: Window, body: Jump }
+                    => loops::for_iter, loops::step_in_place, loops::step_generator, loops::step_native;
 
                 /// `dst = window[0](*window[2:2 + count])`; the receiver slot need not be written
-                Call { dst: Out, window: Window, count: u16 } => calls::call, calls::call_fast;
+                Call { dst: Out, window: Window, count: u16 }
+                    => calls::call, calls::to_function, calls::to_builtin, calls::to_other;
                 /// As `Call`, with `window[1]` as the first argument unless it is unbound
-                CallMethod { dst: Out, window: Window, count: u16 } => calls::call_method, calls::call_method_fast;
+                CallMethod { dst: Out, window: Window, count: u16 }
+                    => calls::call, calls::to_function, calls::to_builtin, calls::to_other;
                 /// As `CallMethod` if `method`, else `Call`; the tuple `names` names the last of the `count` arguments
                 CallKeywords { dst: Out, window: Window, count: u16, names: Const, method: bool } => calls::call_keywords;
-                /// `dst = callable(*args, **keywords)`, where `args` is any iterable and `keywords` is `None` or a dict
-                /// that `MergeKeywords` or `BuildDict` made
-                CallUnpacked { dst: Out, callable: In, args: In, keywords: In } => calls::call_unpacked;
+                /// `dst = callable(*args, **keywords)`, for any iterable and, if `has_keywords`, any mapping
+                CallUnpacked { dst: Out, callable: In, args: In, keywords: In, has_keywords: bool } => calls::call_unpacked;
                 /// `dst = intrinsic(*first[:count])`
                 CallIntrinsic { dst: Out, first: Window, count: u16, intrinsic: Intrinsic } => intrinsics::call_intrinsic;
                 /// `dst` = a function of `code`, whose `parts` lie in consecutive registers from `first`
                 MakeFunction { dst: Out, first: Window, parts: FunctionParts, code: Const } => calls::make_function;
                 /// `return src`
-                Return { src: In } => calls::return_value, calls::return_fast;
+                Return { src: In } => returns::finish, returns::plainly;
                 /// `return value`
-                ReturnConst { value: Const } => calls::return_const, calls::return_const_fast;
+                ReturnConst { value: Const } => returns::finish, returns::plainly;
 
                 /// Return a generator, coroutine or async generator that will resume after this instruction
-                MakeGenerator {} => generators::make_generator;
+                MakeGenerator {} => generators::make_generator, generators::make_generator_fast;
                 /// `dst = yield src`
-                Yield { dst: Out, src: In } => generators::yield_value, generators::yield_fast;
+                Yield { dst: Out, src: In } => generators::yield_value, generators::yield_fast, generators::yield_to_sink;
                 /// `value = yield from iterator`. `value` holds `None` at first, then each value that is sent.
                 Delegate { value: InOut, iterator: In } => generators::delegate, generators::delegate_fast;
 
@@ -208,6 +216,19 @@ macro_rules! instruction_table {
                 /// A builtin that no global hides
                 LoadGlobalBuiltin: LoadGlobal => globals::load_global_builtin;
 
+                /// With a float for an operand
+                AddFloat: Add => arithmetic::on_floats;
+                /// With a float for an operand
+                SubtractFloat: Subtract => arithmetic::on_floats;
+                /// With a float for an operand
+                MultiplyFloat: Multiply => arithmetic::on_floats;
+                /// With a float for an operand
+                AddConstFloat: AddConst => arithmetic::on_floats;
+                /// With a float for an operand
+                SubtractConstFloat: SubtractConst => arithmetic::on_floats;
+                /// With a float for an operand
+                MultiplyConstFloat: MultiplyConst => arithmetic::on_floats;
+
                 /// An entry of a module's dict, by index
                 LoadAttrModule: LoadAttr => attr::load::module;
                 /// An inline value of a split dict
@@ -216,8 +237,8 @@ macro_rules! instruction_table {
                 LoadAttrSlot: LoadAttr => attr::load::slot;
                 /// An entry of the object's own unsplit dict, at a remembered index
                 LoadAttrWithHint: LoadAttr => attr::load::with_hint;
-                /// A lookup in the dict at an offset that the type fixes
-                LoadAttrWithDictOffset: LoadAttr => attr::load::with_dict_offset;
+                /// An item of the dict at an offset that the type fixes: where it was last, or by a lookup
+                LoadAttrWithDictOffset: LoadAttr => attr::load::with_dict_offset, attr::load::by_lookup;
                 /// An attribute of a class
                 LoadAttrClass: LoadAttr => attr::load::class;
                 /// A class's plain value, read through an instance

@@ -10,6 +10,7 @@ use crate::{builtins, interp};
 static HOOKS: Hooks = Hooks {
     call_function: interp::call_function,
     resume: interp::resume,
+    drain: interp::drain,
     hash: ops::hash,
     equal: ops::equal,
     members_of: builtins::members_of,

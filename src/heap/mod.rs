@@ -20,7 +20,7 @@ pub use cell::{Header, Raw, is_pointer};
 pub use collection::{Collection, Depth, HeapStats};
 pub use lock::Locked;
 pub use marker::{Marker, TraceFn};
-pub use mutator::{FIRST_CLIENT_REQUEST, Mutator, Stopped};
+pub use mutator::{FIRST_CLIENT_REQUEST, Finally, Mutator, Stopped};
 
 use crate::protocol::bias::{MAX_SEATS, Seats, Ticket};
 use crate::protocol::safepoint::World;

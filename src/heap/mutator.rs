@@ -84,7 +84,7 @@ impl Drop for Stopped<'_> {
 }
 
 /// Runs a closure on the way out, even when unwinding.
-struct Finally<F: FnMut()>(F);
+pub struct Finally<F: FnMut()>(pub F);
 
 impl<F: FnMut()> Drop for Finally<F> {
     #[inline]

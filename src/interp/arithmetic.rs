@@ -1,58 +1,77 @@
-//! Operators. Unboxed numbers need no specialization: testing their tags is cheaper than a guard.
+//! Operators. An instruction starts out expecting ints, and turns to its float form for good once it has seen a float.
 
 use super::prelude::*;
-use crate::bytecode::{BinaryOp, Const, Form, In};
+use crate::bytecode::{BinaryOp, Form, Opcode, Out};
 
-/// A right operand: a register or a constant.
-trait Source: Copy {
-    fn read(self, c: Cursor) -> Value;
+pub struct Operation {
+    dst: Out,
+    operator: BinaryOp,
+    form: Form,
+    lhs: Value,
+    rhs: Value,
 }
 
-impl Source for In {
-    #[inline(always)]
-    fn read(self, c: Cursor) -> Value {
-        c.get(self)
-    }
-}
-
-impl Source for Const {
-    #[inline(always)]
-    fn read(self, c: Cursor) -> Value {
-        c.constant(self)
-    }
-}
-
-fn apply(t: &Thread, operator: BinaryOp, form: Form, lhs: Value, rhs: Value) -> Result<Value> {
-    match form {
-        Form::Plain => ops::binary(t, operator, lhs, rhs),
-        Form::InPlace => ops::in_place(t, operator, lhs, rhs),
-        Form::Swapped => ops::binary(t, operator, rhs, lhs),
-    }
+pub trait Operator {
+    const FLOAT_FORM: Option<Opcode>;
+    fn read(&self, c: Cursor) -> Operation;
 }
 
 macro_rules! operators {
-    ($($handler:ident, $fast:ident: $operands:ident => |$op:ident| $operator:expr;)*) => {$(
-        #[inline(always)]
-        pub fn $fast(c: &mut Cursor, $op: &op::$operands) -> Option<Flow> {
-            c.put($op.dst, ops::simple_binary($operator, c.get($op.lhs), { $op.rhs }.read(*c))?)
-        }
+    ($($operands:ident => |$op:ident| $operator:expr, $float_form:expr;)*) => {$(
+        impl Operator for op::$operands {
+            const FLOAT_FORM: Option<Opcode> = $float_form;
 
-        pub fn $handler(c: Cursor, $op: &op::$operands) -> Result<Step> {
-            c.give($op.dst, apply(c.t, $operator, $op.form, c.get($op.lhs), { $op.rhs }.read(c))?)
+            #[inline(always)]
+            fn read(&self, c: Cursor) -> Operation {
+                let $op = self;
+                let (lhs, rhs) = (c.get($op.lhs), { $op.rhs }.read(c));
+                Operation { dst: $op.dst, operator: $operator, form: $op.form, lhs, rhs }
+            }
         }
     )*};
 }
 
 operators! {
-    add, add_fast: Add => |op| BinaryOp::Add;
-    subtract, subtract_fast: Subtract => |op| BinaryOp::Subtract;
-    multiply, multiply_fast: Multiply => |op| BinaryOp::Multiply;
-    divide, divide_fast: Divide => |op| BinaryOp::Divide;
-    binary, binary_fast: Binary => |op| op.operator;
-    add_const, add_const_fast: AddConst => |op| BinaryOp::Add;
-    subtract_const, subtract_const_fast: SubtractConst => |op| BinaryOp::Subtract;
-    multiply_const, multiply_const_fast: MultiplyConst => |op| BinaryOp::Multiply;
-    binary_const, binary_const_fast: BinaryConst => |op| op.operator;
+    Add => |op| BinaryOp::Add, Some(Opcode::AddFloat);
+    Subtract => |op| BinaryOp::Subtract, Some(Opcode::SubtractFloat);
+    Multiply => |op| BinaryOp::Multiply, Some(Opcode::MultiplyFloat);
+    Divide => |op| BinaryOp::Divide, None;
+    Binary => |op| op.operator, None;
+    AddConst => |op| BinaryOp::Add, Some(Opcode::AddConstFloat);
+    SubtractConst => |op| BinaryOp::Subtract, Some(Opcode::SubtractConstFloat);
+    MultiplyConst => |op| BinaryOp::Multiply, Some(Opcode::MultiplyConstFloat);
+    BinaryConst => |op| op.operator, None;
+}
+
+#[inline(always)]
+pub fn on_ints(c: &mut Cursor, op: &impl Operator) -> Option<Flow> {
+    let Operation { dst, operator, lhs, rhs, .. } = op.read(*c);
+    let (lhs, rhs) = Value::both_scaled(lhs, rhs)?;
+    c.put(dst, ops::scaled_binary(operator, lhs, rhs)?)
+}
+
+#[inline(always)]
+pub fn on_floats(c: &mut Cursor, op: &impl Operator) -> Option<Flow> {
+    let Operation { lhs, rhs, .. } = op.read(*c);
+    if lhs.as_unboxed_float().is_none() {
+        std::hint::cold_path();
+        rhs.as_unboxed_float()?;
+    }
+    as_floats(c, op)
+}
+
+#[inline(always)]
+pub fn as_floats(c: &mut Cursor, op: &impl Operator) -> Option<Flow> {
+    let Operation { dst, operator, lhs, rhs, .. } = op.read(*c);
+    c.put(dst, Value::float_arithmetic(lhs, rhs, operator)?)
+}
+
+pub fn apply<O: Operator>(c: Cursor, op: &O) -> Result<Step> {
+    let Operation { dst, operator, form, lhs, rhs } = op.read(c);
+    let has_float = || lhs.as_unboxed_float().or(rhs.as_unboxed_float()).is_some();
+    O::FLOAT_FORM.filter(|_| has_float() && c.t.config.specialize).inspect(|&opcode| c.rewrite(opcode));
+    let (lhs, rhs) = if form == Form::Swapped { (rhs, lhs) } else { (lhs, rhs) };
+    c.give(dst, ops::operate(c.t, operator, form == Form::InPlace, lhs, rhs)?)
 }
 
 #[inline(always)]

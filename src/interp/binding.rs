@@ -14,15 +14,13 @@ pub fn push_call<'t>(
 ) -> Result<&'t Frame> {
     let code = function.code();
     let registers = t.stack.free_registers();
-    let skipped = usize::from(receiver.is_some());
-    if arguments.names.is_empty() && code.register_count_if(skipped + arguments.values.len()).is_some() {
+    let given = usize::from(receiver.is_some()) + arguments.values.len();
+    if arguments.names.is_empty() && code.register_count_if(given).is_some() {
         t.room_for_frame(registers, code.register_count())?;
         // SAFETY: there is room, above every frame.
-        let locals = unsafe { registers.slots(code.local_count()) };
-        let mut given = receiver.iter().chain(arguments.values);
-        locals.iter_mut().for_each(|local| *local = given.next().copied());
+        unsafe { start_locals(registers, code, receiver, arguments.values) };
     } else {
-        bind(t, function, code, receiver, (arguments.values, arguments.names), registers)?;
+        bind(t, function, code, receiver, arguments.values, arguments.names)?;
     }
     // SAFETY: there is room, the code is the function's and is linked, and its locals are set or unbound.
     let frame = unsafe { t.stack.push(function, code, registers, frame_flags) };
@@ -40,92 +38,112 @@ pub fn fill_defaults(t: &Thread, function: Gc<Function>, registers: Registers, c
     if !t.stack.has_room(registers, code.register_count_if(wanted)?) {
         return None;
     }
-    for (index, &default) in (count..).zip(missing) {
-        // SAFETY: there is room, and nothing above a call's arguments is live.
-        unsafe { registers.set(index, Some(default)) };
-    }
+    // SAFETY: there is room, and nothing above a call's arguments is live.
+    unsafe { registers.from(count).fill(missing) };
     Some(wanted)
 }
 
+/// Sets the first locals, and unbinds the others.
+///
+/// # Safety
+/// There is room for the code's registers above every frame, and it has that many locals.
+#[inline(always)]
+unsafe fn start_locals(registers: Registers, code: Gc<Code>, receiver: Option<Value>, values: &[Value]) {
+    let skipped = usize::from(receiver.is_some());
+    // SAFETY: the caller's.
+    unsafe {
+        registers.unbind_last(skipped + values.len()..code.local_count());
+        receiver.inspect(|_| registers.set(0, receiver));
+        registers.from(skipped).fill(values);
+    }
+}
+
+/// Where the parameter that a keyword names is, among those from `first` on.
+#[inline(always)]
+fn position_of(names: &[Value], first: usize, keyword: Value) -> Option<usize> {
+    #[cold]
+    fn by_text(names: &[Value], first: usize, keyword: Gc<Str>) -> Option<usize> {
+        strings(names).skip(first).position(|name| name.text() == keyword.text()).map(|at| at + first)
+    }
+    (first..names.len())
+        .find(|&at| names[at] == keyword)
+        .or_else(|| by_text(names, first, keyword.cast().filter(|&text| Name::of(text).is_none())?))
+}
+
+/// Fills the free registers with the locals of a call.
 #[inline(never)]
 fn bind(
     t: &Thread,
     function: Gc<Function>,
     code: Gc<Code>,
-    receiver: Option<Value>,
-    (values, keyword_names): (&[Value], &[Value]),
-    registers: Registers,
+    mut receiver: Option<Value>,
+    values: &[Value],
+    keywords: &[Value],
 ) -> Result<()> {
-    let arguments = Arguments { values, names: keyword_names };
     code.link(t);
     let unit = &*code.unit;
     let is_function = code.has(flags::OPTIMIZED);
     let positional_count = if is_function { usize::from(unit.positional_count) } else { 1 };
-    let named_count = positional_count + usize::from(unit.keyword_only_count);
-    let (names, first_keyword) = (&code.local_names(t)[..named_count], usize::from(unit.positional_only_count));
-    let position_of = |keyword: Gc<Str>| {
-        let by_text = || {
-            names
-                .iter()
-                .skip(first_keyword)
-                .position(|name| name.cast::<Str>().is_some_and(|name| name.text() == keyword.text()))
-        };
-        let by_identity = names.iter().skip(first_keyword).position(|&name| name == keyword.into());
-        by_identity.or_else(|| Name::of(keyword).map_or_else(by_text, |_| None)).map(|at| at + first_keyword)
-    };
-    let positional = arguments.positional();
+    let names = code.parameter_names(positional_count + usize::from(unit.keyword_only_count));
+    let first_keyword = usize::from(unit.positional_only_count);
+    let (positional, named) = values.split_at(values.len() - keywords.len());
     let given = positional.len() + usize::from(receiver.is_some());
+    let (positional, surplus) =
+        positional.split_at(positional.len().saturating_sub(given.saturating_sub(positional_count)));
+    let surplus_receiver = receiver.take_if(|_| positional_count == 0);
 
     // First all that may reach a safepoint, which would clear the registers.
-    let rest = code.has(flags::VARARGS).then(|| match (receiver, positional_count) {
-        (Some(receiver), 0) => Arguments::new(positional).prepend(t, receiver, |all| Tuple::new(t, all.values)),
-        _ => Tuple::new(t, &positional[positional.len() - given.saturating_sub(positional_count)..]),
+    let rest = code.has(flags::VARARGS).then(|| match surplus_receiver {
+        Some(first) => Arguments::new(surplus).prepend(t, first, |all| Tuple::new(t, all.values)),
+        None => Tuple::new(t, surplus),
     });
-    let keywords = code.has(flags::VARKEYWORDS).then(|| Dict::new(t));
-    if let Some(keywords) = keywords {
-        for (keyword, value) in arguments.keywords().filter(|&(keyword, _)| position_of(keyword).is_none()) {
-            keywords.set(t, keyword.into(), value)?;
+    let extra = code.has(flags::VARKEYWORDS).then(|| Dict::with_capacity(t, keywords.len()));
+    if let Some(extra) = extra {
+        for (&keyword, &value) in keywords.iter().zip(named) {
+            if position_of(names, first_keyword, keyword).is_none() && extra.try_set(t, keyword, value).is_none() {
+                extra.set(t, keyword, value)?;
+            }
         }
     }
 
+    let registers = t.stack.free_registers();
     t.room_for_frame(registers, code.register_count())?;
-    // SAFETY: there is room, above every frame.
-    let locals = unsafe { registers.slots(code.local_count()) };
-    let mut values = receiver.iter().chain(positional).take(positional_count);
-    locals.iter_mut().for_each(|local| *local = values.next().copied());
-    let extras = rest.map(Gc::value).into_iter().chain(keywords.map(Gc::value));
-    locals[named_count..].iter_mut().zip(extras).for_each(|(local, extra)| *local = Some(extra));
+    // SAFETY: there is room, above every frame, and the arguments are no more than the parameters.
+    let locals = unsafe {
+        start_locals(registers, code, receiver, positional);
+        registers.slots(code.local_count())
+    };
+    let (parameters, others) = locals.split_at_mut(names.len());
+    rest.inspect(|&rest| others[0] = Some(rest.into()));
+    extra.inspect(|&extra| others[usize::from(rest.is_some())] = Some(extra.into()));
     let callee = || function.qualified_name.get();
-    for (keyword, value) in arguments.keywords() {
-        match position_of(keyword) {
-            Some(at) if locals[at].replace(value).is_some() => {
-                raise!(TypeError, "{}() got multiple values for argument '{keyword}'", callee())
-            }
-            None if keywords.is_none() => {
-                return Err(unexpected_keyword(callee(), names, first_keyword, arguments, keyword));
+    for (&keyword, &value) in keywords.iter().zip(named) {
+        match position_of(names, first_keyword, keyword) {
+            Some(at) if parameters[at].replace(value).is_some() => return Err(repeated(callee(), keyword)),
+            None if extra.is_none() => {
+                return Err(unexpected_keyword(callee(), names, first_keyword, keywords, keyword));
             }
             _ => {}
         }
     }
     let defaults = function.defaults.get().map_or(&[][..], |defaults| defaults.items());
-    let (by_position, by_keyword) = locals[..named_count].split_at_mut(positional_count);
     if given > positional_count && rest.is_none() {
-        return Err(too_many(callee(), positional_count, defaults.len(), given, by_keyword.iter().flatten().count()));
-    } else if !is_function {
-        by_position[0].get_or_insert(function.globals.into());
+        let by_keyword = parameters[positional_count..].iter().flatten().count();
+        return Err(too_many(callee(), positional_count, defaults.len(), given, by_keyword));
     }
-    by_position
-        .iter_mut()
-        .rev()
-        .zip(defaults.iter().rev())
-        .for_each(|(local, &default)| *local = local.or(Some(default)));
-    check_filled(callee, "positional", by_position, names)?;
-    if let Some(defaults) = function.keyword_defaults.get() {
-        for (local, name) in by_keyword.iter_mut().zip(&names[positional_count..]) {
-            *local = local.or_else(|| defaults.get_name(Name::of(name.cast()?)?));
+    let default_at = |at: usize| match at.checked_sub(positional_count) {
+        Some(_) => function.keyword_defaults.get()?.get_name(Name::of(names[at].cast()?)?),
+        None if is_function => defaults.get((at + defaults.len()).wrapping_sub(positional_count)).copied(),
+        None => Some(function.globals.into()),
+    };
+    let mut is_complete = true;
+    for (at, parameter) in parameters.iter_mut().enumerate().skip(given.min(positional_count)) {
+        if parameter.is_none() {
+            *parameter = default_at(at);
+            is_complete &= parameter.is_some();
         }
     }
-    check_filled(callee, "keyword-only", by_keyword, &names[positional_count..])
+    if is_complete { Ok(()) } else { Err(missing(callee(), positional_count, parameters, names)) }
 }
 
 fn plural(count: usize) -> &'static str {
@@ -136,15 +154,20 @@ fn strings(names: &[Value]) -> impl Iterator<Item = Gc<Str>> + Clone {
     names.iter().filter_map(|name| name.cast())
 }
 
-#[inline]
-fn check_filled(callee: impl Fn() -> Gc<Str>, kind: &str, locals: &[Option<Value>], names: &[Value]) -> Result<()> {
-    if locals.contains(&None) { Err(missing(callee(), kind, locals, names)) } else { Ok(()) }
+#[cold]
+fn repeated(callee: Gc<Str>, keyword: Value) -> Error {
+    let keyword = keyword.cast::<Str>().map(|keyword| keyword.to_string()).unwrap_or_default();
+    error!(TypeError, "{callee}() got multiple values for argument '{keyword}'")
 }
 
 #[cold]
-fn missing(callee: Gc<Str>, kind: &str, locals: &[Option<Value>], names: &[Value]) -> Error {
-    let missing: Vec<_> =
-        strings(names).zip(locals).filter(|(_, local)| local.is_none()).map(|(name, _)| format!("'{name}'")).collect();
+fn missing(callee: Gc<Str>, positional_count: usize, parameters: &[Option<Value>], names: &[Value]) -> Error {
+    let (kind, end) = match parameters[..positional_count].contains(&None) {
+        true => ("positional", positional_count),
+        false => ("keyword-only", names.len()),
+    };
+    let unfilled = strings(&names[..end]).zip(parameters).filter(|(_, parameter)| parameter.is_none());
+    let missing: Vec<_> = unfilled.map(|(name, _)| format!("'{name}'")).collect();
     let list = match &missing[..] {
         [others @ .., last] if others.len() > 1 => format!("{}, and {last}", others.join(", ")),
         few => few.join(" and "),
@@ -174,10 +197,11 @@ fn unexpected_keyword(
     callee: Gc<Str>,
     names: &[Value],
     first_keyword: usize,
-    arguments: Arguments,
-    keyword: Gc<Str>,
+    keywords: &[Value],
+    keyword: Value,
 ) -> Error {
-    let is_given = |name: &Gc<Str>| arguments.keywords().any(|(given, _)| given.text() == name.text());
+    let keyword = keyword.cast::<Str>().expect("keywords are strings");
+    let is_given = |name: &Gc<Str>| strings(keywords).any(|given| given.text() == name.text());
     let misplaced: Vec<_> = strings(&names[..first_keyword]).filter(is_given).map(|name| name.to_string()).collect();
     if !misplaced.is_empty() {
         let list = misplaced.join(", ");

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use super::variables::always_fast;
-use crate::bytecode::{Jump, Test};
+use crate::bytecode::{CompareOp, Jump, Test};
 
 always_fast! {
     goto: Goto => goto_fast;
@@ -22,17 +22,13 @@ pub fn goto_fast(_: &mut Cursor, op: &op::Goto) -> Option<Flow> {
 }
 
 #[inline(always)]
-fn truth(value: Value) -> Option<bool> {
-    #[inline(never)]
-    fn of_other(value: Value) -> Option<bool> {
-        ops::simple_truth(value)
-    }
-    value.as_bool().or_else(|| of_other(value))
+pub fn jump_if_unboxed(c: &mut Cursor, op: &op::JumpIf) -> Option<Flow> {
+    branch(ops::unboxed_truth(c.get(op.src))? == op.expected, op.target)
 }
 
 #[inline(always)]
-pub fn jump_if_fast(c: &mut Cursor, op: &op::JumpIf) -> Option<Flow> {
-    branch(truth(c.get(op.src))? == op.expected, op.target)
+pub fn jump_if_simple(c: &mut Cursor, op: &op::JumpIf) -> Option<Flow> {
+    branch(ops::simple_truth(c.get(op.src))? == op.expected, op.target)
 }
 
 pub fn jump_if(c: Cursor, op: &op::JumpIf) -> Result<Step> {
@@ -41,7 +37,7 @@ pub fn jump_if(c: Cursor, op: &op::JumpIf) -> Result<Step> {
 
 #[inline(always)]
 pub fn not_fast(c: &mut Cursor, op: &op::Not) -> Option<Flow> {
-    c.put(op.dst, Value::bool(!truth(c.get(op.src))?))
+    c.put(op.dst, Value::bool(!ops::simple_truth(c.get(op.src))?))
 }
 
 pub fn not(c: Cursor, op: &op::Not) -> Result<Step> {
@@ -63,49 +59,72 @@ pub fn jump_if_is_fast(c: &mut Cursor, op: &op::JumpIfIs) -> Option<Flow> {
     branch((c.get(op.lhs) == c.get(op.rhs)) == op.expected, op.target)
 }
 
-/// Which of the orderings of a `Test` holds between two unboxed numbers or two strings.
+/// Whether two unboxed numbers pass `test`.
 #[inline(always)]
-fn ordering(lhs: Value, rhs: Value) -> Option<u8> {
-    #[inline(never)]
-    fn of_others(lhs: Value, rhs: Value) -> Option<u8> {
-        ops::simple_order(lhs, rhs).map(Test::bit_of)
-    }
-    if let Some((lhs, rhs)) = Value::both_scaled(lhs, rhs) {
-        Some(Test::bit_of(Some(lhs.cmp(&rhs))))
-    } else if let (Some(lhs), Some(rhs)) = (lhs.as_unboxed_float(), ops::simple_f64(rhs)) {
-        Some(Test::bit_of(lhs.partial_cmp(&rhs)))
-    } else {
-        of_others(lhs, rhs)
-    }
+fn numbers_pass(test: Test, lhs: Value, rhs: Value) -> Option<bool> {
+    let order = match Value::both_scaled(lhs, rhs) {
+        Some((lhs, rhs)) => Some(lhs.cmp(&rhs)),
+        None => lhs.as_unboxed_number()?.partial_cmp(&rhs.as_unboxed_number()?),
+    };
+    Some(Test::bit_of(order) & test.0 != 0)
+}
+
+/// Whether two values pass `test`, if that takes no Python code.
+#[inline(always)]
+fn simply_pass(t: &Thread, test: Test, lhs: Value, rhs: Value) -> Option<bool> {
+    let holds = match test.operator() {
+        CompareOp::Eq => ops::simple_equal(t, lhs, rhs)?,
+        CompareOp::Ne => !ops::simple_equal(t, lhs, rhs)?,
+        _ => return Some(Test::bit_of(ops::simple_order(lhs, rhs)?) & test.0 != 0),
+    };
+    Some(holds == test.expected())
 }
 
 #[inline(always)]
-pub fn compare_fast(c: &mut Cursor, op: &op::Compare) -> Option<Flow> {
-    c.put(op.dst, Value::bool(ordering(c.get(op.lhs), c.get(op.rhs))? & Test::new(op.operator, true).0 != 0))
+pub fn compare_numbers(c: &mut Cursor, op: &op::Compare) -> Option<Flow> {
+    c.put(op.dst, Value::bool(numbers_pass(Test::new(op.operator, true), c.get(op.lhs), c.get(op.rhs))?))
+}
+
+#[inline(always)]
+pub fn compare_simply(c: &mut Cursor, op: &op::Compare) -> Option<Flow> {
+    c.put(op.dst, Value::bool(simply_pass(c.t, Test::new(op.operator, true), c.get(op.lhs), c.get(op.rhs))?))
 }
 
 pub fn compare(c: Cursor, op: &op::Compare) -> Result<Step> {
-    c.give(op.dst, ops::compare(c.t, op.operator, c.get(op.lhs), c.get(op.rhs))?)
+    c.give(op.dst, ops::compare_objects(c.t, op.operator, c.get(op.lhs), c.get(op.rhs))?)
+}
+
+/// A jump on a comparison.
+pub trait Testing {
+    fn read(&self, c: Cursor) -> (Test, Value, Value, Jump);
+}
+
+macro_rules! testing {
+    ($($operands:ident)*) => {$(
+        impl Testing for op::$operands {
+            #[inline(always)]
+            fn read(&self, c: Cursor) -> (Test, Value, Value, Jump) {
+                (self.test, c.get(self.lhs), { self.rhs }.read(c), self.target)
+            }
+        }
+    )*};
+}
+
+testing!(JumpIfCompare JumpIfCompareConst);
+
+#[inline(always)]
+pub fn test_numbers(c: &mut Cursor, op: &impl Testing) -> Option<Flow> {
+    let (test, lhs, rhs, target) = op.read(*c);
+    branch(numbers_pass(test, lhs, rhs)?, target)
 }
 
 #[inline(always)]
-pub fn jump_if_compare_fast(c: &mut Cursor, op: &op::JumpIfCompare) -> Option<Flow> {
-    branch(ordering(c.get(op.lhs), c.get(op.rhs))? & op.test.0 != 0, op.target)
+pub fn test_simply(c: &mut Cursor, op: &impl Testing) -> Option<Flow> {
+    let (test, lhs, rhs, target) = op.read(*c);
+    branch(simply_pass(c.t, test, lhs, rhs)?, target)
 }
 
-#[inline(always)]
-pub fn jump_if_compare_const_fast(c: &mut Cursor, op: &op::JumpIfCompareConst) -> Option<Flow> {
-    branch(ordering(c.get(op.lhs), c.constant(op.rhs))? & op.test.0 != 0, op.target)
-}
-
-fn passes(t: &Thread, test: Test, lhs: Value, rhs: Value) -> Result<bool> {
-    Ok(ops::is_true(t, ops::compare(t, test.operator(), lhs, rhs)?)? == test.expected())
-}
-
-pub fn jump_if_compare(c: Cursor, op: &op::JumpIfCompare) -> Result<Step> {
-    c.branch(passes(c.t, op.test, c.get(op.lhs), c.get(op.rhs))?, op.target)
-}
-
-pub fn jump_if_compare_const(c: Cursor, op: &op::JumpIfCompareConst) -> Result<Step> {
-    c.branch(passes(c.t, op.test, c.get(op.lhs), c.constant(op.rhs))?, op.target)
+pub fn test(c: Cursor, op: &impl Testing) -> Result<Step> {
+    let (test, lhs, rhs, target) = op.read(c);
+    c.branch(ops::is_true(c.t, ops::compare_objects(c.t, test.operator(), lhs, rhs)?)? == test.expected(), target)
 }

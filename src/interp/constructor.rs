@@ -6,7 +6,8 @@ const PYTHON: u64 = 1 << 8;
 const NATIVE: u64 = 2 << 8;
 const BARE: u64 = 3 << 8;
 const TYPE_OF: u64 = 4 << 8;
-const GENERAL: u64 = 5 << 8;
+const METACLASS: u64 = 5 << 8;
+const GENERAL: u64 = 6 << 8;
 
 pub enum Plan {
     /// `object.__new__`, then this `__init__`.
@@ -25,6 +26,10 @@ pub enum Plan {
     },
     /// The class is `type`.
     TypeOf,
+    /// The metaclass has this `__call__`, as that of an enum does.
+    Metaclass {
+        call: Gc<Function>,
+    },
     General,
 }
 
@@ -35,13 +40,14 @@ pub fn cached(class: Gc<Type>) -> Option<Plan> {
     if metaclass_version != class.class().tag.version() {
         return None;
     }
-    // SAFETY: the version stands, so the MRO still holds the callee, which is what the guard says it is.
+    // SAFETY: both versions stand, so an MRO still holds the callee, which is what the guard says it is.
     unsafe {
         match plan & !0xff {
             PYTHON => Some(Plan::Python { init: Pointer::of_word(callee), words: plan as u8 }),
             NATIVE => Some(Plan::Native { new: Pointer::of_word(callee), init: Pointer::of_word(init) }),
             BARE => Some(Plan::Bare { words: plan as u8 }),
             TYPE_OF => Some(Plan::TypeOf),
+            METACLASS => Some(Plan::Metaclass { call: Pointer::of_word(callee) }),
             GENERAL => Some(Plan::General),
             _ => None,
         }
@@ -81,7 +87,10 @@ pub fn plan(t: &Thread, class: Gc<Type>) -> Plan {
 }
 
 fn decide(t: &Thread, class: Gc<Type>) -> Option<(u64, [u64; 2])> {
-    class.class().lookup(t, name!(t, "__call__")).filter(|&call| ops::is_native_of(t, call, Kind::Type))?;
+    let call = class.class().lookup(t, name!(t, "__call__"))?;
+    if !ops::is_native_of(t, call, Kind::Type) {
+        return call.exact::<Function>().map(|call| (METACLASS, [call.bits(), 0]));
+    }
     let (new, init) = (class.lookup(t, name!(t, "__new__"))?, class.lookup(t, name!(t, "__init__"))?);
     let maker = new.exact::<Builtin>().filter(|new| new.member.kind == MemberKind::New)?;
     let has_init = !ops::is_native_of(t, init, Kind::Instance);

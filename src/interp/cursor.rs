@@ -28,6 +28,25 @@ pub enum Step {
     Done(Resumed),
 }
 
+/// An operand that is a register in one instruction and a constant in its twin.
+pub trait Source: Copy {
+    fn read(self, c: Cursor) -> Value;
+}
+
+impl Source for In {
+    #[inline(always)]
+    fn read(self, c: Cursor) -> Value {
+        c.get(self)
+    }
+}
+
+impl Source for Const {
+    #[inline(always)]
+    fn read(self, c: Cursor) -> Value {
+        c.constant(self)
+    }
+}
+
 /// Always at an instruction of the thread's top frame. Operands passed to its methods are that instruction's own, which
 /// is what makes the unchecked accesses below sound.
 #[derive(Clone, Copy)]
@@ -44,6 +63,12 @@ impl<'t> Cursor<'t> {
     pub unsafe fn at_top(t: &'t Thread) -> Cursor<'t> {
         // SAFETY: the caller's.
         let frame = unsafe { t.stack.top() };
+        Cursor { t, pc: frame.pc.get(), registers: frame.registers }
+    }
+
+    /// At the start of a frame that was just pushed, or wherever the top frame was left.
+    #[inline(always)]
+    pub fn in_frame(t: &'t Thread, frame: &Frame) -> Cursor<'t> {
         Cursor { t, pc: frame.pc.get(), registers: frame.registers }
     }
 
@@ -155,6 +180,13 @@ impl<'t> Cursor<'t> {
         unsafe { self.within(window, offset).get(0) }
     }
 
+    /// Writes consecutive registers of a window.
+    #[inline(always)]
+    pub fn spread(self, window: Window, offset: usize, values: &[Value]) {
+        // SAFETY: see the type.
+        unsafe { self.within(window, offset).fill(values) }
+    }
+
     /// A register of a window that the instruction says is bound.
     #[inline(always)]
     pub fn window_get(self, window: Window, offset: usize) -> Value {
@@ -206,12 +238,11 @@ impl<'t> Cursor<'t> {
             return None;
         }
         self.save();
-        for local in count..code.local_count() {
-            // SAFETY: there is room.
-            unsafe { registers.set_in_loop(local, None) };
+        // SAFETY: there is room, nothing above the arguments is live, and the code is the function's and is linked.
+        unsafe {
+            registers.unbind_last(count..code.local_count());
+            self.t.stack.push(function, code, registers, flags);
         }
-        // SAFETY: there is room, the code is the function's and is linked, and its locals are set or unbound.
-        unsafe { self.t.stack.push(function, code, registers, flags) };
         (self.pc, self.registers) = (code.entry(), registers);
         Some(Flow::Entered)
     }
@@ -223,10 +254,8 @@ impl<'t> Cursor<'t> {
         if !self.t.stack.has_room(registers, N) {
             return None;
         }
-        for (index, argument) in arguments.into_iter().enumerate() {
-            // SAFETY: there is room.
-            unsafe { registers.set(index, Some(argument)) };
-        }
+        // SAFETY: there is room.
+        unsafe { registers.fill(&arguments) };
         self.enter(function, registers, N, flags)
     }
 

@@ -2,11 +2,13 @@
 //!
 //! Each ends by calling the function of the next instruction. An optimized build turns that call into a jump, so every
 //! instruction has a branch of its own to predict, and the cursor stays in the processor's registers. Rust does not
-//! promise that, so each function also checks that the native stack has not grown, and returns to `dispatch` if it has.
+//! promise that, so each jump, call and return checks that the native stack has not grown, and goes back to `dispatch`
+//! if it has. The compiler bounds the run of instructions between two checks.
 
 use super::prelude::*;
 use super::{
-    arithmetic, attr, branches, calls, displays, exceptions, generators, globals, intrinsics, items, loops, variables,
+    arithmetic, attr, branches, calls, displays, exceptions, generators, globals, intrinsics, items, loops, returns,
+    variables,
 };
 use crate::bytecode::{Opcode, instruction_table};
 use crate::os::stack;
@@ -15,7 +17,7 @@ use crate::os::stack;
 const STACK_SLACK: usize = 4096;
 
 /// Why the loop stopped. It holds nothing when it does, so a collection need not scan it. One byte, since a call whose
-/// result is any larger is not made a jump: the exception or value of the last four is in `CallStack::outcome`.
+/// result is any larger is not made a jump: the exception or value of the last five is in `CallStack::outcome`.
 #[derive(Clone, Copy)]
 pub enum Exit {
     Safepoint,
@@ -23,6 +25,8 @@ pub enum Exit {
     Continue,
     Raise,
     Reraise,
+    /// An exception has left the entry frame.
+    Failed,
     Yielded,
     Returned,
 }
@@ -33,21 +37,27 @@ impl Exit {
         t.stack.outcome.set(outcome);
         self
     }
+
+    #[inline(always)]
+    pub fn as_resumed(self, t: &Thread) -> Option<Resumed> {
+        match self {
+            Exit::Yielded => Some(Resumed::Yielded(t.stack.outcome.get())),
+            Exit::Returned => Some(Resumed::Returned(t.stack.outcome.get())),
+            _ => None,
+        }
+    }
 }
 
 /// Takes the parts of a cursor.
 type Threaded = unsafe fn(&Thread, *const Op, Registers) -> Exit;
 
-/// Runs the top frame from its `pc`.
-///
-/// # Safety
-/// The thread has a frame, whose `pc` is saved.
+/// Runs from the cursor until the loop stops.
 #[inline(always)]
-pub unsafe fn dispatch(t: &Thread) -> Exit {
-    let outer_floor = t.stack.native_floor.replace(stack::pointer() - STACK_SLACK);
-    // SAFETY: the caller's.
-    let exit = run_next(unsafe { Cursor::at_top(t) });
-    t.stack.native_floor.set(outer_floor);
+pub fn dispatch(cursor: Cursor) -> Exit {
+    let floor = &cursor.t.stack.native_floor;
+    let outer_floor = floor.replace(stack::pointer() - STACK_SLACK);
+    let exit = run_next(cursor);
+    floor.set(outer_floor);
     exit
 }
 
@@ -60,19 +70,28 @@ fn run_next(cursor: Cursor) -> Exit {
 
 #[inline(always)]
 fn go_on(cursor: Cursor) -> Exit {
-    if stack::pointer() < cursor.t.stack.native_floor.get() { stop(cursor, Exit::Continue) } else { run_next(cursor) }
+    // Without optimization, every instruction takes a large native frame.
+    if cfg!(unoptimized) { check_and_go_on(cursor) } else { run_next(cursor) }
+}
+
+#[inline(always)]
+fn check_and_go_on(cursor: Cursor) -> Exit {
+    if stack::pointer() < cursor.t.stack.native_floor.get() {
+        std::hint::cold_path();
+        cursor.save();
+        return Exit::Continue;
+    }
+    run_next(cursor)
 }
 
 #[inline(always)]
 fn poll_and_go_on(cursor: Cursor) -> Exit {
-    if cursor.t.mutator.status.needs_attention() { stop(cursor, Exit::Safepoint) } else { go_on(cursor) }
-}
-
-#[inline(always)]
-fn stop(cursor: Cursor, exit: Exit) -> Exit {
-    std::hint::cold_path();
-    cursor.save();
-    exit
+    if cursor.t.mutator.status.needs_attention() {
+        std::hint::cold_path();
+        cursor.save();
+        return Exit::Safepoint;
+    }
+    check_and_go_on(cursor)
 }
 
 #[inline(always)]
@@ -92,7 +111,11 @@ fn after_fast_path(mut cursor: Cursor, flow: Flow) -> Exit {
         Flow::Raised(error) => return Exit::Raise.with(cursor.t, error.value()),
         Flow::Done(resumed) => return done(cursor.t, resumed),
     }
-    if matches!(flow, Flow::Next | Flow::Moved) { go_on(cursor) } else { poll_and_go_on(cursor) }
+    match flow {
+        Flow::Next => go_on(cursor),
+        Flow::Moved => check_and_go_on(cursor),
+        _ => poll_and_go_on(cursor),
+    }
 }
 
 /// A `Step` in one byte, for the same reason as `Exit`.
@@ -123,13 +146,15 @@ fn after_handler(cursor: Cursor, handled: Handled) -> Exit {
     }
 }
 
-/// The function of an opcode: its fast path, which falls back to the handler of `$operands`.
-macro_rules! with_fast_path {
-    ($name:ident, $operands:ident) => {
-        pub(super) use super::handled::$name;
+/// Defines `$name` as the first of the fast paths, each falling back to the next, and the last to `$fallback`.
+macro_rules! with_fast_paths {
+    ($name:ident, $operands:ident, $fallback:path) => {
+        pub(super) use $fallback as $name;
     };
-    ($name:ident, $operands:ident, $fast:path) => {
+    ($name:ident, $operands:ident, $fallback:path, $fast:path $(, $others:path)*) => {
+        #[inline(never)]
         pub(super) unsafe fn $name(t: &Thread, pc: *const Op, registers: Registers) -> Exit {
+            with_fast_paths!(otherwise, $operands, $fallback $(, $others)*);
             // SAFETY: they are the parts of a cursor, at an instruction with these operands.
             unsafe {
                 let mut cursor = Cursor::from_parts(t, pc, registers);
@@ -138,7 +163,7 @@ macro_rules! with_fast_path {
                     Some(flow) => after_fast_path(cursor, flow),
                     None => {
                         std::hint::cold_path();
-                        handled::$operands(t, pc, registers)
+                        otherwise(t, pc, registers)
                     }
                 }
             }
@@ -148,8 +173,8 @@ macro_rules! with_fast_path {
 
 macro_rules! define_dispatch {
     (
-        generic { $($(#[$doc:meta])* $name:ident { $($operands:tt)* } => $handler:path $(, $fast:path)?;)* }
-        specialized { $($(#[$special_doc:meta])* $special:ident: $generic:ident => $special_fast:path;)* }
+        generic { $($(#[$doc:meta])* $name:ident { $($operands:tt)* } => $handler:path $(, $fast:path)*;)* }
+        specialized { $($(#[$special_doc:meta])* $special:ident: $generic:ident => $($special_fast:path),+;)* }
     ) => {
         #[allow(non_snake_case, reason = "each is named for its instruction")]
         mod handled {
@@ -161,7 +186,7 @@ macro_rules! define_dispatch {
                 #[inline(never)]
                 unsafe fn handle(t: &Thread, pc: *const Op, registers: Registers) -> Handled {
                     // SAFETY: they are the parts of a cursor, at an instruction with these operands.
-                    let (cursor, operands) = unsafe { (Cursor::from_parts(t, pc, registers), (*pc).operands()) };
+                    let (cursor, operands) = unsafe { (Cursor::from_parts(t, pc, registers), (*pc).operands::<op::$name>()) };
                     cursor.save();
                     condense(t, $handler(cursor, operands))
                 }
@@ -174,8 +199,8 @@ macro_rules! define_dispatch {
         mod opcodes {
             use super::*;
 
-            $(with_fast_path!($name, $name $(, $fast)?);)*
-            $(with_fast_path!($special, $generic, $special_fast);)*
+            $(with_fast_paths!($name, $name, super::handled::$name $(, $fast)*);)*
+            $(with_fast_paths!($special, $generic, self::$generic $(, $special_fast)+);)*
         }
 
         static FUNCTIONS: [Threaded; Opcode::ALL.len()] = [$(opcodes::$name,)* $(opcodes::$special,)*];

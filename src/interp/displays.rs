@@ -115,8 +115,12 @@ pub fn dict_update(c: Cursor, op: &op::DictUpdate) -> Result<Step> {
 }
 
 pub fn merge_keywords(c: Cursor, op: &op::MergeKeywords) -> Result<Step> {
-    let (t, dict, source) = (c.t, under_construction::<Dict>(c, op.dict), c.get(op.src));
-    let callee = || describe(t, c.get(op.callable));
+    merge_keywords_into(c.t, under_construction(c, op.dict), c.get(op.src), c.get(op.callable)).map(|_| Step::Next)
+}
+
+/// Adds the keyword arguments `**source` for `callable` to `dict`.
+pub fn merge_keywords_into(t: &Thread, dict: Gc<Dict>, source: Value, callable: Value) -> Result<Gc<Dict>> {
+    let callee = || describe(t, callable);
     match source.exact::<Dict>().filter(|_| dict.is_empty()) {
         Some(other) => dict.update(t, other)?,
         None if is_mapping(t, source)? => ops::for_each_mapped(t, source, |key, value| {
@@ -127,5 +131,5 @@ pub fn merge_keywords(c: Cursor, op: &op::MergeKeywords) -> Result<Step> {
         })?,
         None => raise!(TypeError, "{} argument after ** must be a mapping, not {}", callee(), source.type_name()),
     }
-    Ok(Step::Next)
+    Ok(dict)
 }

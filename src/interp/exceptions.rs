@@ -1,7 +1,7 @@
 //! Raising, catching and unwinding. Handlers are found in the code's notes, so `try` itself costs nothing.
 
-use super::calls::pop_frame;
 use super::prelude::*;
+use super::returns::pop_frame;
 use crate::object::exceptions::{BaseException, StopAsyncIteration, StopIteration};
 
 /// The instance that `raise value` raises, or `None` if it is no exception.
@@ -61,7 +61,8 @@ pub fn jump_unless_caught(c: Cursor, op: &op::JumpUnlessCaught) -> Result<Step> 
 #[cold]
 pub fn unwind(t: &Thread, mut error: Error, mut adds_entry: bool) -> Result<()> {
     loop {
-        let frame = t.stack.frames().last().expect("the entry frame has not been popped");
+        let frame = t.stack.running().expect("the entry frame has not been popped");
+        frame.unpark();
         let (index, flags, subject) = (frame.index(), frame.flags.get(), frame.subject.get());
         let note = frame.code.note(index);
         if std::mem::replace(&mut adds_entry, true) {
@@ -73,8 +74,7 @@ pub fn unwind(t: &Thread, mut error: Error, mut adds_entry: bool) -> Result<()> 
         let mut enclosing = note.handler;
         while let Some(handler) = enclosing {
             frame.pc.set(frame.code.entry().wrapping_add(handler.target as usize));
-            // SAFETY: there is a frame, and its `pc` has just been saved.
-            unsafe { Cursor::at_top(t) }.poke(handler.register, Some(error.value()));
+            Cursor::in_frame(t, frame).poke(handler.register, Some(error.value()));
             if t.admits_handler(handler.target as usize) {
                 return Ok(());
             }
@@ -107,7 +107,7 @@ fn contain_stop(flavour: Flavour, error: Error) -> Error {
 
 /// Pops frames up to and including the entry, for a panic, which no Python handler sees.
 pub fn abandon_frames(t: &Thread) {
-    while let Some(frame) = t.stack.frames().last() {
+    while let Some(frame) = t.stack.running() {
         let is_entry = frame.has(frame_flags::ENTRY);
         pop_frame(t);
         if is_entry {

@@ -1,32 +1,41 @@
 //! Subscripts, membership and unpacking.
 
 use super::prelude::*;
-use crate::bytecode::{Out, Window};
+use crate::bytecode::Out;
+
+pub trait Subscript {
+    /// The destination, the container and the key.
+    fn read(&self, c: Cursor) -> (Out, Value, Value);
+}
+
+macro_rules! subscripts {
+    ($($operands:ident)*) => {$(
+        impl Subscript for op::$operands {
+            #[inline(always)]
+            fn read(&self, c: Cursor) -> (Out, Value, Value) {
+                (self.dst, c.get(self.container), { self.key }.read(c))
+            }
+        }
+    )*};
+}
+
+subscripts!(GetItem GetItemConst);
 
 #[inline(always)]
-fn simple_item(c: Cursor, container: Value, key: Value) -> Option<Value> {
-    #[inline(never)]
-    fn of_other(t: &Thread, container: Value, key: Value) -> Option<Value> {
-        ops::simple_item(t, container, key)
-    }
-    if let Some(list) = container.exact::<List>() {
-        list.get_signed(key.as_small()?)
-    } else if let Some(tuple) = container.exact::<Tuple>() {
-        tuple.get_signed(key.as_small()?)
-    } else {
-        c.save();
-        of_other(c.t, container, key)
+pub fn get_from_sequence(c: &mut Cursor, op: &impl Subscript) -> Option<Flow> {
+    let (dst, container, key) = op.read(*c);
+    let index = key.as_small()?;
+    match container.exact::<List>() {
+        Some(list) => c.put(dst, list.get_signed(index)?),
+        None => c.put(dst, container.exact::<Tuple>()?.get_signed(index)?),
     }
 }
 
 #[inline(always)]
-pub fn get_item_fast(c: &mut Cursor, op: &op::GetItem) -> Option<Flow> {
-    c.put(op.dst, simple_item(*c, c.get(op.container), c.get(op.key))?)
-}
-
-#[inline(always)]
-pub fn get_item_const_fast(c: &mut Cursor, op: &op::GetItemConst) -> Option<Flow> {
-    c.put(op.dst, simple_item(*c, c.get(op.container), c.constant(op.key))?)
+pub fn get_simply(c: &mut Cursor, op: &impl Subscript) -> Option<Flow> {
+    let (dst, container, key) = op.read(*c);
+    c.save();
+    c.put(dst, ops::simple_item(c.t, container, key)?)
 }
 
 /// Enters the special method `name`, if it is written in Python.
@@ -37,17 +46,10 @@ fn enter_special<const N: usize>(mut c: Cursor, name: Name, arguments: [Value; N
     Some(c.settle(flow))
 }
 
-fn subscript(c: Cursor, dst: Out, container: Value, key: Value) -> Result<Step> {
+pub fn get_item(c: Cursor, op: &impl Subscript) -> Result<Step> {
+    let (dst, container, key) = op.read(c);
     enter_special(c, name!(c.t, "__getitem__"), [container, key], 0)
         .unwrap_or_else(|| c.give(dst, ops::get_item(c.t, container, key)?))
-}
-
-pub fn get_item(c: Cursor, op: &op::GetItem) -> Result<Step> {
-    subscript(c, op.dst, c.get(op.container), c.get(op.key))
-}
-
-pub fn get_item_const(c: Cursor, op: &op::GetItemConst) -> Result<Step> {
-    subscript(c, op.dst, c.get(op.container), c.constant(op.key))
 }
 
 pub fn get_slice(c: Cursor, op: &op::GetSlice) -> Result<Step> {
@@ -55,13 +57,16 @@ pub fn get_slice(c: Cursor, op: &op::GetSlice) -> Result<Step> {
 }
 
 #[inline(always)]
-pub fn set_item_fast(c: &mut Cursor, op: &op::SetItem) -> Option<Flow> {
-    let (container, key, value) = (c.get(op.container), c.get(op.key), c.get(op.src));
-    if let Some(list) = container.exact::<List>() {
-        return list.try_write(c.t)?.set_signed(key.as_small()?, value).then_some(Flow::Next);
-    }
+pub fn set_in_list(c: &mut Cursor, op: &op::SetItem) -> Option<Flow> {
+    let (list, index) = (c.get(op.container).exact::<List>()?, c.get(op.key).as_small()?);
+    list.try_write(c.t)?.set_signed(index, c.get(op.src)).then_some(Flow::Next)
+}
+
+#[inline(always)]
+pub fn set_in_dict(c: &mut Cursor, op: &op::SetItem) -> Option<Flow> {
+    let dict = c.get(op.container).cast_if_known::<Dict>(Trait::CoreSetItem)?;
     c.save();
-    container.exact::<Dict>()?.try_set(c.t, key, value).map(|()| Flow::Next)
+    dict.try_set(c.t, c.get(op.key), c.get(op.src)).map(|()| Flow::Next)
 }
 
 pub fn set_item(c: Cursor, op: &op::SetItem) -> Result<Step> {
@@ -79,17 +84,9 @@ pub fn contains(c: Cursor, op: &op::Contains) -> Result<Step> {
 }
 
 #[inline(always)]
-fn spread(c: Cursor, first: Window, offset: usize, values: &[Value]) {
-    for (index, &value) in values.iter().enumerate() {
-        // SAFETY: the instruction names that many registers.
-        unsafe { c.within(first, offset).set_in_loop(index, Some(value)) };
-    }
-}
-
-#[inline(always)]
 pub fn unpack_fast(c: &mut Cursor, op: &op::Unpack) -> Option<Flow> {
     let items = c.get(op.src).exact::<Tuple>()?.items();
-    (items.len() == op.count.into()).then(|| spread(*c, op.first, 0, items)).map(|()| Flow::Next)
+    (items.len() == op.count.into()).then(|| c.spread(op.first, 0, items)).map(|()| Flow::Next)
 }
 
 pub fn unpack(c: Cursor, op: &op::Unpack) -> Result<Step> {
@@ -97,8 +94,8 @@ pub fn unpack(c: Cursor, op: &op::Unpack) -> Result<Step> {
     // A list that no other thread can write needs no copy to be read at one instant.
     let own_list = source.exact::<List>().filter(|list| c.t.mutator.owns(list.raw()) && list.len() == count);
     match own_list {
-        Some(list) => spread(c, op.first, 0, &list.write(c.t)),
-        None => spread(c, op.first, 0, &ops::unpack(c.t, source, count)?),
+        Some(list) => c.spread(op.first, 0, &list.write(c.t)),
+        None => c.spread(op.first, 0, &ops::unpack(c.t, source, count)?),
     }
     Ok(Step::Next)
 }
@@ -113,8 +110,8 @@ pub fn unpack_starred(c: Cursor, op: &op::UnpackStarred) -> Result<Step> {
         raise!(ValueError, "not enough values to unpack (expected at least {}, got {})", before + after, values.len());
     }
     let middle = before..values.len() - after;
-    spread(c, op.first, 0, &values[..before]);
-    spread(c, op.first, before + 1, &values[middle.end..]);
+    c.spread(op.first, 0, &values[..before]);
+    c.spread(op.first, before + 1, &values[middle.end..]);
     c.window_set(op.first, before, Some(List::from_slice(c.t, &values[middle]).into()));
     Ok(Step::Next)
 }

@@ -32,53 +32,60 @@ pub fn start_loop_fast(c: &mut Cursor, op: &op::StartLoop) -> Option<Flow> {
 
 pub fn start_loop(c: Cursor, op: &op::StartLoop) -> Result<Step> {
     let source = c.get(op.src);
+    if matches!(source.kind(), Kind::List | Kind::Tuple) && source.class(c.t).is(c.t, Trait::CoreIter) {
+        set_state(c, op, [source, Value::small(0), Value::NONE]);
+        return Ok(Step::Next);
+    }
     let iterator = if op.is_ready && ops::is_iterator(c.t, source) { source } else { ops::iter(c.t, source)? };
     set_state(c, op, [iterator, Value::NONE, Value::NONE]);
     Ok(Step::Next)
 }
 
 #[inline(always)]
-fn plain_generator(iterator: Value) -> Option<Gc<Generator>> {
-    iterator.exact::<Generator>().filter(|generator| generator.flavour == Flavour::Generator)
-}
-
-#[inline(always)]
-pub fn for_iter_fast(c: &mut Cursor, op: &op::ForIter) -> Option<Flow> {
-    let (source, place) = (c.window_get(op.state, 0), c.window_get(op.state, 1));
-    let item = if source.as_small().is_some() {
-        if source == place {
-            return Some(Flow::Next);
-        }
-        // The tags of two ints spoil only the bits that `small` overwrites.
-        c.window_set(
-            op.state,
-            0,
-            Some(Value::small(source.bits().wrapping_add(c.window_get(op.state, 2).bits()) as i64)),
-        );
-        Some(source)
-    } else if let Some(index) = place.as_small() {
-        c.window_set(op.state, 1, Some(Value::small(index + 1)));
-        match source.exact::<List>() {
-            Some(list) => list.get(index as usize),
-            None => source.exact::<Tuple>().and_then(|tuple| tuple.items().get(index as usize).copied()),
-        }
-    } else if let Some(generator) = plain_generator(source) {
-        return resume_fast(c, generator, Value::NONE);
-    } else {
-        c.save();
-        match Type::of(source.as_raw()?).next?(c.t, source) {
-            Ok(item) => item,
-            Err(error) => return Some(Flow::Raised(error)),
-        }
+fn turn(c: Cursor, op: &op::ForIter, item: Option<Value>) -> Option<Flow> {
+    let Some(item) = item else {
+        std::hint::cold_path();
+        return Some(Flow::Next);
     };
-    let Some(item) = item else { return Some(Flow::Next) };
     c.set(op.dst, item);
     Some(Flow::Jump(op.body))
 }
 
+#[inline(always)]
+pub fn step_in_place(c: &mut Cursor, op: &op::ForIter) -> Option<Flow> {
+    let (source, place) = (c.window_get(op.state, 0), c.window_get(op.state, 1));
+    let index = place.as_small()?;
+    if source.as_small().is_some() {
+        // The tags of two ints spoil only the bits that `small` overwrites.
+        let next = Value::small(source.bits().wrapping_add(c.window_get(op.state, 2).bits()) as i64);
+        c.window_set(op.state, 0, Some(next));
+        return turn(*c, op, (source != place).then_some(source));
+    }
+    c.window_set(op.state, 1, Some(Value::small(index + 1)));
+    match source.cast::<List>() {
+        Some(list) => turn(*c, op, list.get(index as usize)),
+        None => turn(*c, op, source.cast::<Tuple>().and_then(|tuple| tuple.items().get(index as usize).copied())),
+    }
+}
+
+#[inline(always)]
+pub fn step_generator(c: &mut Cursor, op: &op::ForIter) -> Option<Flow> {
+    resume_fast(c, c.window_get(op.state, 0).as_plain_generator()?, Value::NONE)
+}
+
+#[inline(always)]
+pub fn step_native(c: &mut Cursor, op: &op::ForIter) -> Option<Flow> {
+    let iterator = c.window_get(op.state, 0);
+    c.save();
+    match Type::of(iterator.as_raw()?).next?(c.t, iterator) {
+        Ok(item) => turn(*c, op, item),
+        Err(error) => Some(Flow::Raised(error)),
+    }
+}
+
 pub fn for_iter(c: Cursor, op: &op::ForIter) -> Result<Step> {
     let iterator = c.window_get(op.state, 0);
-    if let Some(generator) = plain_generator(iterator) {
+    if let Some(generator) = iterator.as_plain_generator() {
         return Ok(resume_in_loop(c.t, generator, Value::NONE)?.unwrap_or(Step::Next));
     }
     let item = ops::next(c.t, iterator)?.inspect(|&item| c.set(op.dst, item));

@@ -17,16 +17,17 @@ mod globals;
 mod intrinsics;
 mod items;
 mod loops;
+mod returns;
 mod run;
 pub mod stats;
 mod variables;
 
-pub use generators::resume;
+pub use generators::{drain, resume};
 pub use run::{call_function, run_finalizers};
 
 /// What a file of handlers starts with.
 mod prelude {
-    pub(super) use super::cursor::{Cursor, Flow, Step};
+    pub(super) use super::cursor::{Cursor, Flow, Source, Step};
     pub(super) use crate::bytecode::op;
     pub(super) use crate::object::*;
     pub(super) use crate::ops;

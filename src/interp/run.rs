@@ -1,5 +1,6 @@
 //! Entering the dispatch loop from Rust, and what happens between its runs: safepoints, finalizers and unwinding.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::Instant;
 
@@ -18,58 +19,76 @@ pub fn call_function(
     names: &[Value],
 ) -> Result<Value> {
     t.check_stack("")?;
-    super::binding::push_call(t, function, receiver, Arguments { values, names }, frame_flags::ENTRY)?;
-    // SAFETY: just pushed.
-    let (Resumed::Returned(value) | Resumed::Yielded(value)) = unsafe { run(t, None) }?;
+    let frame = super::binding::push_call(t, function, receiver, Arguments { values, names }, frame_flags::ENTRY)?;
+    let (Resumed::Returned(value) | Resumed::Yielded(value)) = run(Cursor::in_frame(t, frame))?;
     Ok(value)
 }
 
-/// Runs the top frame, after raising `thrown` in it, until it has been popped.
-///
-/// # Safety
-/// The top frame is an `ENTRY`, whose `pc` is saved.
+/// Runs from the cursor, which is saved, until the innermost `ENTRY` frame has been popped.
 #[inline(always)]
-pub(super) unsafe fn run(t: &Thread, thrown: Option<Error>) -> Result<Resumed> {
-    // SAFETY: the caller's.
-    with_registers_spilled(|boundary| unsafe { run_below(t, thrown, boundary) })
+pub(super) fn run(c: Cursor) -> Result<Resumed> {
+    let t = c.t;
+    let exit = if t.mutator.status.needs_attention() { Exit::Safepoint } else { guarded(t, || dispatch(c)) };
+    exit.as_resumed(t).map_or_else(|| run_on(t, exit), Ok)
+}
+
+/// As `run`, raising `error` at the cursor first.
+pub(super) fn run_raising(c: Cursor, error: Error) -> Result<Resumed> {
+    run_on(c.t, Exit::Raise.with(c.t, error.value()))
+}
+
+/// Turns the system's refusal of memory into an exception, and gives up the frames for any other panic.
+#[inline(always)]
+fn guarded(t: &Thread, body: impl FnOnce() -> Exit) -> Exit {
+    #[cold]
+    fn recover(t: &Thread, payload: Box<dyn Any + Send>) -> Exit {
+        if !payload.is::<OutOfMemory>() {
+            abandon_frames(t);
+            resume_unwind(payload)
+        }
+        Exit::Raise.with(t, Error::out_of_memory().value())
+    }
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| recover(t, payload))
+}
+
+#[inline(never)]
+fn run_on(t: &Thread, exit: Exit) -> Result<Resumed> {
+    with_registers_spilled(|boundary| run_below(t, exit, boundary))
 }
 
 /// The native frames below `boundary` hold nothing at a safepoint of the loop. They are not scanned, so that
 /// `del x; gc.collect()` is not undone by a stale copy of `x`.
 #[inline(never)]
-unsafe fn run_below(t: &Thread, thrown: Option<Error>, boundary: usize) -> Result<Resumed> {
-    let raising = |error: Error| Exit::Raise.with(t, error.value());
-    let mut exit = thrown.map_or(Exit::Safepoint, raising);
+fn run_below(t: &Thread, mut exit: Exit, boundary: usize) -> Result<Resumed> {
     loop {
-        let attempt = AssertUnwindSafe(|| {
-            loop {
-                let outcome = t.stack.outcome.get();
-                let error = || Error(outcome.cast().expect("only exceptions are raised"));
-                match exit {
-                    Exit::Yielded => return Ok(Resumed::Yielded(outcome)),
-                    Exit::Returned => return Ok(Resumed::Returned(outcome)),
-                    Exit::Raise => unwind(t, error(), true)?,
-                    Exit::Reraise => unwind(t, error(), false)?,
-                    Exit::Safepoint if t.mutator.status.needs_attention() => {
-                        if let Err(error) = attend(t, boundary) {
-                            unwind(t, error, true)?;
-                        }
-                    }
-                    Exit::Safepoint | Exit::Continue => {}
-                }
-                // SAFETY: the entry frame has not been popped, and every exit saves `pc`.
-                exit = unsafe { dispatch(t) };
-            }
-        });
-        match catch_unwind(attempt) {
-            Ok(outcome) => return outcome,
-            Err(payload) if payload.is::<OutOfMemory>() => exit = raising(Error::out_of_memory()),
-            Err(payload) => {
-                abandon_frames(t);
-                resume_unwind(payload)
-            }
+        match exit {
+            Exit::Failed => return Err(raised(t)),
+            _ if let Some(resumed) = exit.as_resumed(t) => return Ok(resumed),
+            _ => exit = guarded(t, || answer(t, exit, boundary)),
         }
     }
+}
+
+/// Does what the loop stopped for, and runs it again.
+#[inline(always)]
+fn answer(t: &Thread, exit: Exit, boundary: usize) -> Exit {
+    let answered = match exit {
+        Exit::Raise => unwind(t, raised(t), true),
+        Exit::Reraise => unwind(t, raised(t), false),
+        Exit::Safepoint if t.mutator.status.needs_attention() => {
+            attend(t, boundary).or_else(|error| unwind(t, error, true))
+        }
+        _ => Ok(()),
+    };
+    match answered {
+        // SAFETY: the entry frame has not been popped, and every exit saves `pc`.
+        Ok(()) => dispatch(unsafe { Cursor::at_top(t) }),
+        Err(error) => Exit::Failed.with(t, error.value()),
+    }
+}
+
+fn raised(t: &Thread) -> Error {
+    Error(t.stack.outcome.get().cast().expect("only exceptions are raised"))
 }
 
 #[cold]

@@ -18,6 +18,7 @@ pub(super) use always_fast;
 always_fast! {
     copy: Move => copy_fast;
     load_const: LoadConst => load_const_fast;
+    unbind: Unbind => unbind_fast;
     store_cell: StoreCell => store_cell_fast;
     load_free_cell: LoadFreeCell => load_free_cell_fast;
 }
@@ -42,9 +43,10 @@ pub fn check_bound(c: Cursor, op: &op::CheckBound) -> Result<Step> {
     c.peek(op.local.0).map(|_| Step::Next).ok_or_else(|| unbound(c.name(op.name), false))
 }
 
-pub fn unbind(c: Cursor, op: &op::Unbind) -> Result<Step> {
+#[inline(always)]
+pub fn unbind_fast(c: &mut Cursor, op: &op::Unbind) -> Option<Flow> {
     c.poke(op.local.0, None);
-    Ok(Step::Next)
+    Some(Flow::Next)
 }
 
 pub fn make_cell(c: Cursor, op: &op::MakeCell) -> Result<Step> {

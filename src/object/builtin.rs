@@ -43,19 +43,22 @@ impl<'a> Arguments<'a> {
     /// Runs `body` with `first` put before the others.
     #[inline(always)]
     pub fn prepend<R>(self, t: &Thread, first: Value, body: impl FnOnce(Arguments) -> R) -> R {
-        let (mut few, mut many) = ([first; 8], Values::new(t));
-        let values = if let Some(room) = few.get_mut(..=self.values.len()) {
+        let (few, many);
+        let values = match *self.values {
             // Word by word, since a wide copy of words that were just written stalls the processor.
-            // SAFETY: each is a valid place.
-            room[1..]
-                .iter_mut()
-                .zip(self.values)
-                .for_each(|(place, &value)| unsafe { std::ptr::write_volatile(place, value) });
-            &*room
-        } else {
-            many.push(first);
-            many.extend_from_slice(self.values);
-            &many
+            [] | [_] | [_, _] | [_, _, _] => {
+                let nth = |at: usize| self.values.get(at).copied().unwrap_or(first);
+                few = [first, nth(0), nth(1), nth(2)];
+                &few[..=self.values.len()]
+            }
+            _ => {
+                many = Values::from_exact(
+                    t,
+                    self.values.len() + 1,
+                    [first].into_iter().chain(self.values.iter().copied()),
+                );
+                &*many
+            }
         };
         body(Arguments { values, names: self.names })
     }
@@ -190,6 +193,17 @@ impl Member {
 }
 
 impl Builtin {
+    /// Whether one with no receiver can plainly be called with these positional arguments. If not, `ops` has to check.
+    #[inline(always)]
+    pub fn accepts(&self, t: &Thread, positional: &[Value]) -> bool {
+        let is_instance = |this: &Value| {
+            let class = this.class(t);
+            self.owner == class.into() || class.mro().iter().any(|&base| self.owner == base.into())
+        };
+        self.member.kind == MemberKind::Function
+            || (self.member.kind == MemberKind::Method && positional.first().is_some_and(is_instance))
+    }
+
     /// Whether looking it up on an instance binds that instance.
     #[inline(always)]
     pub fn is_unbound_method(&self) -> bool {

@@ -6,7 +6,7 @@ use dashu_int::{IBig, Sign, UBig};
 
 use super::set::Hashed;
 use super::*;
-use crate::bytecode::{Body, Constant, Instruction, Note, Opcode, Role, Unit, flags};
+use crate::bytecode::{Body, Constant, Instruction, Note, Opcode, Operands, Role, Unit, flags};
 use crate::heap::Marker;
 use crate::sync::{Acquire, Arc, AtomicU8, AtomicU32, OnceLock, Relaxed, Release};
 use crate::text::Text;
@@ -33,12 +33,21 @@ impl Op {
         }
     }
 
-    /// For `Yield` and `Delegate`: their note's count, which linking copies to the spare end of their operands.
+    /// The count in its note, which linking copies to the spare end of its operands.
+    ///
+    /// # Safety
+    /// It is a `Yield` or a `Delegate`.
     #[inline(always)]
-    pub fn live_registers(&self) -> usize {
-        assert!(matches!(self.opcode(), Opcode::Yield | Opcode::Delegate));
-        // SAFETY: `link` wrote them.
+    pub unsafe fn live_registers(&self) -> usize {
+        // SAFETY: the caller's, and `link` wrote them.
         u16::from_ne_bytes(unsafe { [self.operands[13].assume_init(), self.operands[14].assume_init()] }).into()
+    }
+
+    /// The operands, if it is the generic form of that instruction.
+    #[inline(always)]
+    pub fn of<T: Operands>(&self) -> Option<&T> {
+        // SAFETY: the opcode says which operands these are.
+        (self.opcode() == T::OPCODE).then(|| unsafe { self.operands() })
     }
 
     /// # Safety
@@ -70,7 +79,7 @@ pub struct Code {
     pub name: Gc<Str>,
     pub qualified_name: Gc<Str>,
     pub doc: Value,
-    /// The constants, then the names of the locals, which keep alive all that the linked code points to.
+    /// The names of the locals, then the constants, which keep alive all that the linked code points to.
     objects: Field<Option<Gc<Tuple>>>,
     linked: OnceLock<Linked>,
 }
@@ -162,20 +171,26 @@ impl Code {
         let make = || {
             let body = self.unit.body();
             let constants = body.constants.iter().map(|constant| Code::object_for(t, constant, self.filename));
-            Values::collect(t, constants.chain(body.locals.iter().map(|local| Name::new(t, &*local.name).into())))
-                .into_tuple()
+            let names = body.locals.iter().map(|local| Name::new(t, &*local.name).into());
+            Values::collect(t, names.chain(constants)).into_tuple()
         };
         self.objects.get_or_init(make).items()
     }
 
     pub fn constants<'a>(&self, t: &Thread) -> &'a [Value] {
-        &self.objects(t)[..self.unit.body().constants.len()]
+        &self.objects(t)[self.unit.body().locals.len()..]
     }
 
     /// Interned strings.
     #[inline]
     pub fn local_names<'a>(&self, t: &Thread) -> &'a [Value] {
-        &self.objects(t)[self.unit.body().constants.len()..]
+        &self.objects(t)[..self.unit.body().locals.len()]
+    }
+
+    /// The names of the first `count` locals of code that is linked.
+    #[inline(always)]
+    pub fn parameter_names<'a>(&self, count: usize) -> &'a [Value] {
+        self.objects.get().map_or(&[], |objects| &objects.items()[..count])
     }
 
     /// `filename` is for a constant that is code.

@@ -5,16 +5,25 @@
 //! clears the words that it does not mark.
 
 use std::cell::Cell;
+use std::ops::Range;
+use std::ptr::NonNull;
 
 use super::*;
-use crate::heap::Marker;
+use crate::heap::{Finally, Marker};
 use crate::os::memory::Mapping;
+use crate::os::stack::keep_loop_rolled;
 use crate::scratch::OutOfMemory;
 
 const MAX_FRAMES: usize = 1 << 20;
 const MAX_REGISTERS: usize = 1 << 23;
 /// `register_limit` moves by this many bytes at a time.
 const REGISTER_STEP: usize = 4096;
+
+/// `unbind_last` clears this many registers whether it needs to or not, which is quicker than counting them.
+const ALWAYS_CLEARED: usize = 4;
+
+/// Takes an item of a generator while that runs, or declines it. It reaches no safepoint.
+pub type Sink<'a> = &'a mut dyn FnMut(Value) -> bool;
 
 /// What a return from a frame does besides giving its value to the calling instruction.
 pub mod frame_flags {
@@ -32,6 +41,10 @@ pub mod frame_flags {
     pub const GETTER: u32 = 32;
     /// `handling_below` is valid.
     pub const KNOWS_HANDLING: u32 = 64;
+    /// Its generator only waits for another, so its registers are still in the heap: see `Frame::unpark`.
+    pub const PARKED: u32 = 128;
+    /// It offers what it yields to the sink first.
+    pub const DRAINED: u32 = 256;
     pub(in crate::object) const HAS_SUBJECT: u32 = CONSTRUCTOR | GENERATOR | GETTER;
 }
 
@@ -58,14 +71,32 @@ impl Registers {
         unsafe { *self.0.add(index) = value.map_or(0, Value::bits) };
     }
 
-    /// As `set`, but a loop over a few registers stays a loop, rather than become a call to `memcpy`.
-    ///
     /// # Safety
     /// See `get`.
     #[inline(always)]
-    pub unsafe fn set_in_loop(self, index: usize, value: Option<Value>) {
-        // SAFETY: the caller's.
-        unsafe { self.0.add(index).write_volatile(value.map_or(0, Value::bits)) };
+    pub unsafe fn fill(self, values: &[Value]) {
+        for (index, value) in values.iter().enumerate() {
+            // Volatile, or a loop over a few registers becomes a call to `memcpy`.
+            // SAFETY: the caller's.
+            unsafe { self.0.add(index).write_volatile(value.bits()) };
+            keep_loop_rolled();
+        }
+    }
+
+    /// # Safety
+    /// See `get`. No register from `range` on is live.
+    #[inline(always)]
+    pub unsafe fn unbind_last(self, range: Range<usize>) {
+        // SAFETY: the caller's, and the stack has that many words to spare.
+        unsafe {
+            self.0.add(range.start).cast::<[u64; ALWAYS_CLEARED]>().write([0; ALWAYS_CLEARED]);
+            let mut index = range.start + ALWAYS_CLEARED;
+            while index < range.end {
+                self.0.add(index).cast::<[u64; ALWAYS_CLEARED]>().write([0; ALWAYS_CLEARED]);
+                index += ALWAYS_CLEARED;
+                keep_loop_rolled();
+            }
+        }
     }
 
     /// # Safety
@@ -139,13 +170,34 @@ impl Frame {
 
     #[inline(always)]
     pub fn generator(&self) -> Option<Gc<Generator>> {
-        self.subject.get().filter(|_| self.has(frame_flags::GENERATOR))?.cast()
+        // SAFETY: just checked.
+        self.has(frame_flags::GENERATOR).then(|| unsafe { self.generator_unchecked() })
+    }
+
+    /// # Safety
+    /// The frame is a generator's.
+    #[inline(always)]
+    pub unsafe fn generator_unchecked(&self) -> Gc<Generator> {
+        // SAFETY: the caller's.
+        unsafe { Pointer::of_word(self.subject.get().to_word()) }
+    }
+
+    /// Brings in the registers of a parked frame. It must precede any use of them.
+    #[inline(always)]
+    pub fn unpark(&self) {
+        if self.has(frame_flags::PARKED) {
+            self.flags.update(|flags| flags & !frame_flags::PARKED);
+            // SAFETY: a parked frame is that of a generator that its thread has entered, and has room.
+            unsafe { self.generator_unchecked().restore(self.registers) };
+        }
     }
 
     /// The exception that this frame itself is handling.
     pub fn handling(&self) -> Option<Gc<Exception>> {
+        let register = self.code.note(self.index()).handling?;
+        self.unpark();
         // SAFETY: the compiler names a register of the frame.
-        unsafe { self.registers.get(self.code.note(self.index()).handling?.into()) }?.cast()
+        unsafe { self.registers.get(register.into()) }?.cast()
     }
 }
 
@@ -161,6 +213,8 @@ pub struct CallStack {
     pub outcome: Cell<Value>,
     /// The dispatch loop returns if the native stack grows below this address.
     pub native_floor: Cell<usize>,
+    /// That of the innermost frame that is `DRAINED`.
+    sink: Cell<Option<NonNull<dyn FnMut(Value) -> bool>>>,
     /// A record that is never used.
     floor: *mut Frame,
     first_register: *mut u64,
@@ -172,7 +226,8 @@ pub struct CallStack {
 impl CallStack {
     pub(super) fn new() -> CallStack {
         let frame_bytes = MAX_FRAMES * size_of::<Frame>();
-        let memory = Mapping::new(frame_bytes + MAX_REGISTERS * 8, 64).unwrap_or_else(|| OutOfMemory::raise());
+        let memory = Mapping::new(frame_bytes + (MAX_REGISTERS + ALWAYS_CLEARED) * 8, 64)
+            .unwrap_or_else(|| OutOfMemory::raise());
         let (floor, first_register) = (memory.start() as *mut Frame, (memory.start() + frame_bytes) as *mut u64);
         let (top, frame_limit, register_limit) = (Cell::new(floor), Cell::new(floor), Cell::new(first_register));
         let (outcome, native_floor) = (Cell::new(Value::NONE), Cell::new(0));
@@ -182,6 +237,7 @@ impl CallStack {
             register_limit,
             outcome,
             native_floor,
+            sink: Cell::new(None),
             floor,
             first_register,
             own_frames_from: Cell::new(0),
@@ -210,9 +266,33 @@ impl CallStack {
     }
 
     /// Where the registers of a frame that shares none with its caller start.
-    #[inline]
+    #[inline(always)]
     pub fn free_registers(&self) -> Registers {
-        self.frames().last().map_or(Registers(self.first_register), Frame::end)
+        self.running().map_or(Registers(self.first_register), Frame::end)
+    }
+
+    /// The top frame. Do not keep it past its return.
+    #[inline(always)]
+    pub fn running(&self) -> Option<&Frame> {
+        // SAFETY: just checked.
+        (self.top.get() != self.floor).then(|| unsafe { self.top() })
+    }
+
+    /// Runs `body`, during which `offer` reaches `sink`.
+    #[inline(always)]
+    pub fn with_sink<R>(&self, sink: Sink, body: impl FnOnce() -> R) -> R {
+        // SAFETY: only the lifetime changes, and the pointer is withdrawn before that ends.
+        let sink = unsafe { std::mem::transmute::<Sink, Sink<'static>>(sink) };
+        let outer = self.sink.replace(Some(sink.into()));
+        let _withdraw = Finally(|| self.sink.set(outer));
+        body()
+    }
+
+    /// Whether the sink took `item`.
+    #[inline(always)]
+    pub fn offer(&self, item: Value) -> bool {
+        // SAFETY: `with_sink` has it borrowed, and a sink runs no code that could offer to it again.
+        self.sink.get().is_some_and(|mut sink| unsafe { sink.as_mut() }(item))
     }
 
     #[inline(always)]
@@ -301,7 +381,7 @@ impl CallStack {
             frame.subject.get().filter(|_| frame.has(frame_flags::HAS_SUBJECT)).trace(marker);
             let start = frame.registers.0;
             clear(cleared_from, start);
-            cleared_from = start.wrapping_add(frame.live_count());
+            cleared_from = start.wrapping_add(if frame.has(frame_flags::PARKED) { 0 } else { frame.live_count() });
             if let Some(callee) = frames.get(depth + 1) {
                 cleared_from = cleared_from.min(callee.registers.0);
             }

@@ -63,8 +63,7 @@ impl FrameObject {
     pub fn of(t: &Thread, owner: &Thread, depth: usize) -> Gc<FrameObject> {
         let frame = &owner.stack.frames()[depth];
         frame.existing_object().unwrap_or_else(|| {
-            let generator =
-                frame.subject.get().filter(|_| frame.has(frame_flags::GENERATOR)).and_then(Value::cast::<Generator>);
+            let generator = frame.generator();
             let object =
                 generator.map_or_else(|| FrameObject::new(t, frame.function, frame.code, None), |g| g.frame_object(t));
             object.attach(owner, depth);
@@ -129,6 +128,7 @@ impl Gc<FrameObject> {
     /// The frame at `depth` of `owner` has started or resumed.
     pub fn attach(self, owner: &Thread, depth: usize) {
         let frame = &owner.stack.frames()[depth];
+        frame.unpark();
         frame.object.set(Some(self));
         frame.flags.update(|flags| flags | frame_flags::HAS_OBJECT);
         self.depth.set(depth);

@@ -1,8 +1,9 @@
 //! Generators, coroutines and async generators: a frame that is copied to the stack to run, and back to wait.
 
 use super::*;
-use crate::bytecode::{Instruction, flags};
+use crate::bytecode::{flags, op};
 use crate::heap::{Marker, barrier_for_range};
+use crate::os::stack::keep_loop_rolled;
 use crate::protocol::run_state::{Phase, RunState};
 use crate::protocol::word::Word;
 
@@ -20,11 +21,26 @@ impl Flavour {
     }
 }
 
+impl Value {
+    /// A generator that is neither a coroutine nor asynchronous, and so is an iterator.
+    #[inline(always)]
+    pub fn as_plain_generator(self) -> Option<Gc<Generator>> {
+        self.exact::<Generator>().filter(|generator| generator.flavour == Flavour::Generator)
+    }
+}
+
 /// How a run of a generator ended.
 #[derive(Clone, Copy)]
 pub enum Resumed {
     Yielded(Value),
     Returned(Value),
+}
+
+impl Resumed {
+    #[inline(always)]
+    pub fn yielded(self) -> Option<Value> {
+        if let Resumed::Yielded(item) = self { Some(item) } else { None }
+    }
 }
 
 /// The saved registers follow.
@@ -35,6 +51,8 @@ pub struct Generator {
     /// The instruction at which it waits.
     pc: Scalar<usize>,
     saved_count: Scalar<usize>,
+    /// While it waits: the generator that it delegates to, or 0. A saved register keeps that alive.
+    inner: Scalar<usize>,
     pub function: Gc<Function>,
     pub code: Gc<Code>,
     pub name: Field<Gc<Str>>,
@@ -56,6 +74,7 @@ impl Trace for Generator {
 
 impl Generator {
     /// Takes over `frame`, which is at its `MakeGenerator`.
+    #[inline(always)]
     pub fn new(t: &Thread, frame: &Frame) -> Gc<Generator> {
         let (function, code) = (frame.function, frame.code);
         let (flavour, class) = match code.unit.flags {
@@ -64,12 +83,13 @@ impl Generator {
             _ => (Flavour::Generator, t.class_of::<Generator>()),
         };
         let (name, qualified_name) = (Field::new(function.name.get()), Field::new(function.qualified_name.get()));
-        let (state, pc, saved_count, frame_object, attachment) = Default::default();
+        let (state, pc, saved_count, inner, frame_object, attachment) = Default::default();
         let body = Generator {
             state,
             flavour,
             pc,
             saved_count,
+            inner,
             function,
             code,
             name,
@@ -79,7 +99,8 @@ impl Generator {
         };
         // SAFETY: the class has this layout.
         let generator = unsafe { t.with_tail(class, body, code.register_count() * 8) };
-        generator.save(frame.pc.get(), frame.registers, code.local_count());
+        // SAFETY: the locals are registers of the frame.
+        unsafe { generator.save(frame.pc.get(), frame.registers, code.local_count(), None) };
         if flavour == Flavour::Coroutine
             && let Some(depth) = Generator::origin_depth().get(t).and_then(Value::as_small)
         {
@@ -124,16 +145,27 @@ impl Generator {
         self.frame.get()
     }
 
+    /// `delegate`, if that is a generator or a coroutine.
+    ///
+    /// # Safety
+    /// The caller has entered the generator, and has not yet restored it.
+    #[inline(always)]
+    pub unsafe fn inner(&self) -> Option<Gc<Generator>> {
+        // SAFETY: `save` wrote it, and the caller's.
+        unsafe { Pointer::of_word(self.inner.get() as u64) }
+    }
+
     /// The iterator of the `yield from` or `await` at which it waits.
+    #[inline]
     pub fn delegate(&self) -> Option<Value> {
-        let Instruction::Delegate(op) = self.code.unit.body().instructions[self.code.index_of(self.pc())] else {
-            return None;
-        };
+        // SAFETY: it is an instruction of the generator's code.
+        let op = unsafe { &*self.pc() }.of::<op::Delegate>().filter(|_| self.phase() == Phase::Suspended)?;
         // SAFETY: a saved register is 0 or a value.
         unsafe { Value::from_word(self.saved().get(usize::from(op.iterator.0))?.load()) }
     }
 
     /// Whether it waits at a `yield from` or an `await`, rather than at a `yield`.
+    #[inline]
     pub fn is_delegating(&self) -> bool {
         self.delegate().is_some()
     }
@@ -147,11 +179,13 @@ impl Generator {
         for (index, word) in self.saved().iter().enumerate() {
             // SAFETY: the caller's.
             unsafe { registers.set(index, Value::from_word(word.load())) };
+            keep_loop_rolled();
         }
         self.saved_count.set(0);
     }
 
     /// Ends it for good. The caller has entered it.
+    #[inline]
     pub fn finish(&self, t: &Thread) {
         if let Some(object) = self.frame.get().filter(|object| object.generator().is_some()) {
             object.finish(t, self.code.index_of(self.pc()), &[]);
@@ -170,16 +204,20 @@ impl Gc<Generator> {
         if t.mutator.owns(self.raw()) { self.state.enter_alone() } else { self.state.enter() }
     }
 
-    /// Copies `count` registers in, and runs the barrier. The caller has entered the generator.
+    /// Copies `count` registers in, and runs the barrier.
+    ///
+    /// # Safety
+    /// The caller has entered the generator, and they are registers of its frame. `inner` is in one of them.
     #[inline(always)]
-    pub fn save(self, pc: *const Op, registers: Registers, count: usize) {
-        assert!(count <= self.code.register_count());
-        // SAFETY: the generator and the frame both have that many registers.
+    pub unsafe fn save(self, pc: *const Op, registers: Registers, count: usize, inner: Option<Gc<Generator>>) {
+        // SAFETY: the generator has room for all the registers of its frame.
         let saved = unsafe { self.tail::<Word>(count) };
         for (index, word) in saved.iter().enumerate() {
             // SAFETY: as above.
             word.store(unsafe { registers.get(index) }.map_or(0, Value::bits));
+            keep_loop_rolled();
         }
+        self.inner.set(inner.to_word() as usize);
         self.pc.set(pc as usize);
         self.saved_count.set(count);
         barrier_for_range(self.raw(), saved);

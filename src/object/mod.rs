@@ -56,7 +56,7 @@ pub use dict::{Dict, End, Table};
 pub use error::{Error, Result};
 pub use exception::{Exception, Traceback};
 pub use foreign::Foreign;
-pub use frame::{CallStack, Frame, Registers, frame_flags};
+pub use frame::{CallStack, Frame, Registers, Sink, frame_flags};
 pub use frame_object::{FrameObject, FrameView};
 pub use function::{Cell, Function, Method, Module};
 pub use gc::{Field, Gc, Object, Pointer, Scalar};

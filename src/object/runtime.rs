@@ -24,6 +24,8 @@ pub struct Hooks {
     pub call_function: CallFunction,
     /// Resumes a generator with a sent value or a thrown error, which goes to its delegate first if it has one.
     pub resume: fn(&Thread, Gc<Generator>, Result<Value>) -> Result<generator::Resumed>,
+    /// Resumes a plain generator, which runs on for as long as the sink takes its items.
+    pub drain: fn(&Thread, Gc<Generator>, Sink) -> Result<generator::Resumed>,
     pub hash: fn(&Thread, Value) -> Result<i64>,
     pub equal: fn(&Thread, Value, Value) -> Result<bool>,
     /// The members that `builtins` attaches to a core class.

@@ -84,8 +84,7 @@ impl Value {
     /// The four operations on unboxed numbers, as floats. A NaN that they give has no payload, so it needs no box.
     #[inline(always)]
     pub fn float_arithmetic(lhs: Value, rhs: Value, operator: BinaryOp) -> Option<Value> {
-        let number = |value: Value| value.as_unboxed_float().or_else(|| value.as_small().map(|int| int as f64));
-        let (lhs, rhs) = (number(lhs)?, number(rhs)?);
+        let (lhs, rhs) = (lhs.as_unboxed_number()?, rhs.as_unboxed_number()?);
         let result = match operator {
             BinaryOp::Add => lhs + rhs,
             BinaryOp::Subtract => lhs - rhs,
@@ -145,6 +144,16 @@ impl Value {
         (bits < INT_TAG - FLOAT_OFFSET).then_some(f64::from_bits(bits))
     }
 
+    /// An unboxed float or int. Every unboxed int is exact as a float.
+    #[inline(always)]
+    pub fn as_unboxed_number(self) -> Option<f64> {
+        let Some(float) = self.as_unboxed_float() else {
+            std::hint::cold_path();
+            return self.as_small().map(|int| int as f64);
+        };
+        Some(float)
+    }
+
     /// An instance of `float` or of a subclass.
     #[inline]
     pub fn as_float(self) -> Option<f64> {
@@ -160,16 +169,20 @@ impl Value {
     /// The object as a `T`, if it is one or an instance of a subclass.
     #[inline(always)]
     pub fn cast<T: Object>(self) -> Option<Gc<T>> {
-        let raw = self.as_raw()?;
-        let fits = Kind::of(raw) == T::KIND && (T::KIND != Kind::Native || Type::of(raw).layout.def.is(T::def()));
+        self.as_raw().filter(|&raw| Kind::of(raw) == T::KIND).and_then(Value::with_body)
+    }
+
+    /// For a cell of `T`'s kind.
+    #[inline(always)]
+    fn with_body<T: Object>(raw: Raw) -> Option<Gc<T>> {
         // SAFETY: the kind, or the class's native base, says that the cell holds a `T`.
-        fits.then(|| unsafe { Gc::from_raw(raw) })
+        (T::KIND != Kind::Native || Type::of(raw).layout.def.is(T::def())).then(|| unsafe { Gc::from_raw(raw) })
     }
 
     /// The object as a `T`, unless its class was written in Python and so may override anything.
     #[inline(always)]
     pub fn exact<T: Object>(self) -> Option<Gc<T>> {
-        self.cast().filter(|_| self.as_raw().is_some_and(|raw| raw.header().kind == T::KIND as u8))
+        self.as_raw().filter(|raw| raw.header().kind == T::KIND as u8).and_then(Value::with_body)
     }
 
     /// The layout of the value: `Kind::List` for a list, and for an instance of a subclass.

@@ -14,8 +14,17 @@ pub enum Access {
 }
 
 impl Access {
-    #[inline]
-    pub fn of(t: &Thread, class: Gc<Type>, hook: Name) -> Access {
+    #[inline(always)]
+    pub fn for_load(t: &Thread, class: Gc<Type>) -> Access {
+        if class.is(t, Trait::PlainGet) { Access::Object } else { Access::of(t, class, name!(t, "__getattribute__")) }
+    }
+
+    #[inline(always)]
+    pub fn for_store(t: &Thread, class: Gc<Type>) -> Access {
+        if class.is(t, Trait::PlainSet) { Access::Object } else { Access::of(t, class, name!(t, "__setattr__")) }
+    }
+
+    fn of(t: &Thread, class: Gc<Type>, hook: Name) -> Access {
         let Some(method) = class.lookup(t, hook) else { return Access::Object };
         let owner = method.exact::<Builtin>().and_then(|builtin| builtin.owner.cast::<Type>());
         match owner.filter(|owner| owner.lookup(t, hook) == Some(method)) {
@@ -39,9 +48,10 @@ pub fn get_optional_attr(t: &Thread, object: Value, name: Name) -> Result<Option
     find_attr(t, object, name).or_else(|error| if error.is(&AttributeError) { Ok(None) } else { Err(error) })
 }
 
+#[inline(always)]
 fn find_attr(t: &Thread, object: Value, name: Name) -> Result<Option<Value>> {
     let class = object.class(t);
-    let found = match Access::of(t, class, name!(t, "__getattribute__")) {
+    let found = match Access::for_load(t, class) {
         Access::Object => object_attr(t, object, name),
         Access::Class => object.cast().map_or(Ok(None), |class| class_attr(t, class, name)),
         Access::Module => object.cast().map_or(Ok(None), |module| module_attr(t, module, name)),
@@ -63,11 +73,23 @@ pub fn recover_attr(t: &Thread, object: Value, name: Name, error: Error) -> Resu
     call_special(t, object, name!(t, "__getattr__"), &[name.into()])?.ok_or(error)
 }
 
+/// The first value of `name` in the MRO, even if its key is no string and only claims to be equal.
+#[inline(always)]
+fn inherited(t: &Thread, class: Gc<Type>, name: Name) -> Result<Option<Value>> {
+    #[cold]
+    fn by_equality(t: &Thread, class: Gc<Type>, name: Name) -> Result<Option<Value>> {
+        let own =
+            |dict: Gc<Dict>| dict.get_name(name).map_or_else(|| dict.get(t, name.into()), |value| Ok(Some(value)));
+        class.mro().iter().find_map(|base| own(base.dict()).transpose()).transpose()
+    }
+    if class.has(ClassFlags::ODD_KEYS) { by_equality(t, class, name) } else { Ok(class.lookup(t, name)) }
+}
+
 /// `object.__getattribute__`
 #[inline]
 pub fn object_attr(t: &Thread, object: Value, name: Name) -> Result<Option<Value>> {
     let class = object.class(t);
-    let inherited = class.lookup(t, name);
+    let inherited = inherited(t, class, name)?;
     if !inherited.is_some_and(|attribute| is_data_descriptor(t, attribute))
         && let Some(own) = object.own_attr(t, class, name)?
     {
@@ -81,7 +103,7 @@ pub fn class_attr(t: &Thread, class: Gc<Type>, name: Name) -> Result<Option<Valu
     let metaclass = class.class();
     let from_metaclass = metaclass.lookup(t, name);
     if !from_metaclass.is_some_and(|attribute| is_data_descriptor(t, attribute))
-        && let Some(attribute) = class.lookup(t, name)
+        && let Some(attribute) = inherited(t, class, name)?
     {
         return bind(t, attribute, None, class).map(Some);
     }
@@ -113,7 +135,7 @@ pub fn super_object_attr(t: &Thread, proxy: Gc<Super>, name: Name) -> Result<Opt
 pub fn get_method(t: &Thread, object: Value, name: Name) -> Result<(Value, Option<Value>)> {
     let class = object.class(t);
     if let Some(method) = class.lookup(t, name).filter(|&attribute| is_unbound_method(attribute))
-        && Access::of(t, class, name!(t, "__getattribute__")) == Access::Object
+        && Access::for_load(t, class) == Access::Object
     {
         return Ok(object.own_attr(t, class, name)?.map_or((method, Some(object)), |own| (own, None)));
     }
@@ -131,8 +153,10 @@ pub fn delete_attr(t: &Thread, object: Value, name: Name) -> Result<()> {
 }
 
 fn store_attr(t: &Thread, object: Value, name: Name, value: Option<Value>) -> Result<()> {
-    let hook = if value.is_some() { name!(t, "__setattr__") } else { name!(t, "__delattr__") };
-    match (Access::of(t, object.class(t), hook), object.cast::<Type>()) {
+    let class = object.class(t);
+    let access =
+        if value.is_some() { Access::for_store(t, class) } else { Access::of(t, class, name!(t, "__delattr__")) };
+    match (access, object.cast::<Type>()) {
         (Access::Custom(method), _) => {
             let arguments = [name.into(), value.unwrap_or(object)];
             call_bound(t, method, object, Arguments::new(&arguments[..=usize::from(value.is_some())])).map(drop)
@@ -166,7 +190,7 @@ fn cannot_store(t: &Thread, class: Gc<Type>, name: Name, is_inherited: bool) -> 
     if !class.has_dict() && is_inherited {
         return error!(AttributeError, "'{class_name}' object attribute '{name}' is read-only");
     }
-    let is_closed = !class.has_dict() && Access::of(t, class, name!(t, "__setattr__")) == Access::Object;
+    let is_closed = !class.has_dict() && Access::for_store(t, class) == Access::Object;
     let reason = if is_closed { " and no __dict__ for setting new attributes" } else { "" };
     error!(AttributeError, "'{class_name}' object has no attribute '{name}'{reason}")
 }

@@ -3,6 +3,8 @@
 use super::bind;
 use crate::object::*;
 
+const CALLING: &str = " while calling a Python object";
+
 #[inline]
 pub fn call(t: &Thread, callable: Value, arguments: &[Value]) -> Result<Value> {
     call_with(t, callable, Arguments::new(arguments))
@@ -18,7 +20,7 @@ pub fn call_with(t: &Thread, callable: Value, arguments: Arguments) -> Result<Va
 
 fn call_other(t: &Thread, callable: Value, values: &[Value], names: &[Value]) -> Result<Value> {
     let arguments = Arguments { values, names };
-    t.check_stack(" while calling a Python object")?;
+    t.check_stack(CALLING)?;
     if let Some(builtin) = callable.exact::<Builtin>() {
         call_builtin(t, builtin, arguments)
     } else if let Some(method) = callable.exact::<Method>() {
@@ -37,8 +39,15 @@ fn call_other(t: &Thread, callable: Value, values: &[Value], names: &[Value]) ->
 pub fn call_on(t: &Thread, callable: Value, first: Value, arguments: Arguments) -> Result<Value> {
     match callable.exact::<Function>() {
         Some(function) => (t.hooks.call_function)(t, function, Some(first), arguments.values, arguments.names),
-        None => arguments.prepend(t, first, |arguments| call_other(t, callable, arguments.values, arguments.names)),
+        None => call_other_on(t, callable, first, arguments.values, arguments.names),
     }
+}
+
+fn call_other_on(t: &Thread, callable: Value, first: Value, values: &[Value], names: &[Value]) -> Result<Value> {
+    Arguments { values, names }.prepend(t, first, |arguments| match callable.exact::<Builtin>() {
+        Some(builtin) => t.check_stack(CALLING).and_then(|()| call_builtin(t, builtin, arguments)),
+        None => call_other(t, callable, arguments.values, arguments.names),
+    })
 }
 
 /// `callable(*positional, **keywords)`
@@ -71,11 +80,7 @@ pub fn call_builtin(t: &Thread, builtin: Gc<Builtin>, arguments: Arguments) -> R
     if let Some(receiver) = builtin.receiver {
         return call_bound_builtin(t, member, receiver, arguments.values, arguments.names);
     }
-    let is_own_method = || {
-        member.kind == MemberKind::Method
-            && arguments.positional().first().is_some_and(|this| builtin.owner == this.class(t).into())
-    };
-    if member.kind != MemberKind::Function && !is_own_method() {
+    if !builtin.accepts(t, arguments.positional()) {
         check_receiver(t, builtin, arguments.positional().first().copied())?;
     }
     member.invoke(t, arguments)
@@ -95,7 +100,7 @@ fn call_bound_builtin(
 /// Checks what an unbound native method is called on, or bound to.
 pub fn check_receiver(t: &Thread, builtin: Gc<Builtin>, receiver: Option<Value>) -> Result<()> {
     let Some(owner) = builtin.owner.cast::<Type>() else { return Ok(()) };
-    let (name, kind) = (builtin.member.python_name(), builtin.member.kind);
+    let kind = builtin.member.kind;
     let is_accepted = |receiver: Value| match kind {
         MemberKind::Method => receiver.is_a(t, owner),
         _ => receiver.cast::<Type>().is_some_and(|class| class.inherits(owner)),
@@ -107,7 +112,7 @@ pub fn check_receiver(t: &Thread, builtin: Gc<Builtin>, receiver: Option<Value>)
             Ok(())
         };
     }
-    let owner = owner.display_name();
+    let (name, owner) = (builtin.member.python_name(), owner.display_name());
     let Some(receiver) = receiver else { raise!(TypeError, "unbound method {owner}.{name}() needs an argument") };
     let given = receiver.cast::<Type>().filter(|_| kind != MemberKind::Method).map(|class| class.display_name());
     Err(match (kind, given, receiver.type_name()) {
@@ -133,8 +138,8 @@ fn check_maker(t: &Thread, maker: Gc<Builtin>, class: Value) -> Result<()> {
     let native = class.layout_chain().find(|base| !base.is_mutable()).unwrap_or(class);
     let uses_maker = |base: Gc<Type>| base.lookup(t, name!(t, "__new__")) == Some(maker.into());
     // A native class with no body need not be in the chain.
-    let nearest = class.mro().iter().copied().find(|base| !base.is_mutable());
-    if maker.owner == native.into() || uses_maker(native) || nearest.is_some_and(uses_maker) {
+    let nearest = || class.mro().iter().copied().find(|base| !base.is_mutable());
+    if maker.owner == native.into() || uses_maker(native) || nearest().is_some_and(uses_maker) {
         return Ok(());
     }
     let owner = maker.owner.cast::<Type>().map(|owner| owner.display_name()).unwrap_or_default();
@@ -194,7 +199,7 @@ pub fn call_bound(t: &Thread, attribute: Value, object: Value, arguments: Argume
 }
 
 /// Calls a special method, which is looked up on the class alone. `None` if there is none.
-#[inline]
+#[inline(always)]
 pub fn call_special(t: &Thread, object: Value, name: Name, arguments: &[Value]) -> Result<Option<Value>> {
     object.class(t).lookup(t, name).map(|method| call_bound(t, method, object, Arguments::new(arguments))).transpose()
 }

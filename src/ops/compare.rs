@@ -6,21 +6,23 @@ use super::{call_bound, call_special};
 use crate::bytecode::{CompareOp, Test};
 use crate::object::*;
 
+/// The truth of a value that is not in the heap.
+#[inline(always)]
+pub fn unboxed_truth(value: Value) -> Option<bool> {
+    if let Some(truth) = value.as_bool() {
+        return Some(truth);
+    }
+    let is_false = value.is_none() || value == Value::small(0) || value.as_unboxed_float() == Some(0.0);
+    (value.as_raw().is_none() && value != Value::NOT_IMPLEMENTED).then_some(!is_false)
+}
+
 /// The truth of a value that needs no Python code for it.
 #[inline(always)]
 pub fn simple_truth(value: Value) -> Option<bool> {
-    if let Some(truth) = value.as_bool() {
-        return Some(truth);
-    } else if value.as_raw().is_none() {
-        let is_false = value.is_none() || value == Value::small(0) || value.as_unboxed_float() == Some(0.0);
-        return (value != Value::NOT_IMPLEMENTED).then_some(!is_false);
-    }
-    match value.exact_kind() {
+    let Some(cell) = value.as_raw() else { return unboxed_truth(value) };
+    match Kind::exactly_of(cell) {
         Kind::Function | Kind::Type | Kind::Int | Kind::Method => Some(true),
-        Kind::Instance => {
-            let class = Type::of(value.as_raw()?);
-            (class.truthy_version.get() as u64 == class.tag.version()).then_some(true)
-        }
+        Kind::Instance | Kind::Native => Type::of(cell).is_known(Trait::AlwaysTrue).then_some(true),
         _ => super::simple_len(value).map(|len| len != 0),
     }
 }
@@ -36,8 +38,7 @@ fn truth_of_other(t: &Thread, value: Value) -> Result<bool> {
         return Ok(truth);
     }
     let class = value.class(t);
-    let Resolved { version, value: method, .. } = class.resolve(t, name!(t, "__bool__"));
-    match method {
+    match class.lookup(t, name!(t, "__bool__")) {
         Some(Value::NONE) => raise!(TypeError, "'{}' cannot be interpreted as a boolean", value.type_name()),
         Some(method) => {
             let result = call_bound(t, method, value, Arguments::default())?;
@@ -45,13 +46,7 @@ fn truth_of_other(t: &Thread, value: Value) -> Result<bool> {
                 .as_bool()
                 .ok_or_else(|| error!(TypeError, "__bool__ should return bool, returned {}", result.type_name()))
         }
-        None => {
-            let len = super::optional_len(t, value)?;
-            if len.is_none() && class.truthy_version.get() as u64 != version && class == value.class(t) {
-                class.truthy_version.set(version as usize);
-            }
-            Ok(len != Some(0))
-        }
+        None => Ok(class.is(t, Trait::AlwaysTrue) || super::optional_len(t, value)? != Some(0)),
     }
 }
 
@@ -83,10 +78,9 @@ impl CompareOp {
     }
 }
 
-/// An unboxed int or float. Every unboxed int is exact as a float.
 #[inline(always)]
 pub fn simple_f64(value: Value) -> Option<f64> {
-    value.as_unboxed_float().or_else(|| value.as_small().map(|int| int as f64))
+    value.as_unboxed_number()
 }
 
 /// The order of two unboxed numbers or two exact strings.
@@ -94,32 +88,55 @@ pub fn simple_f64(value: Value) -> Option<f64> {
 pub fn simple_order(lhs: Value, rhs: Value) -> Option<Option<Ordering>> {
     if let Some((lhs, rhs)) = Value::both_scaled(lhs, rhs) {
         Some(Some(lhs.cmp(&rhs)))
-    } else if let Some(lhs) = simple_f64(lhs) {
-        Some(lhs.partial_cmp(&simple_f64(rhs)?))
+    } else if let Some(lhs) = lhs.as_unboxed_number() {
+        Some(lhs.partial_cmp(&rhs.as_unboxed_number()?))
     } else {
         Some(Some(lhs.exact::<Str>()?.as_bytes().cmp(rhs.exact::<Str>()?.as_bytes())))
+    }
+}
+
+/// Values of two different families are never equal, and no Python code has a say in that.
+#[inline(always)]
+fn family(t: &Thread, value: Value) -> Option<Kind> {
+    let builtin = match value.kind() {
+        Kind::Int | Kind::Bool | Kind::Float | Kind::Complex => Kind::Int,
+        kind @ (Kind::Str | Kind::Tuple | Kind::List | Kind::Dict | Kind::Set | Kind::Bytes) => kind,
+        Kind::None => return Some(Kind::Instance),
+        _ => return value.class(t).is(t, Trait::EqualByIdentity).then_some(Kind::Instance),
+    };
+    (value.exact_kind() != Kind::Instance).then_some(builtin)
+}
+
+/// `lhs == rhs`, if that takes no call.
+#[inline(always)]
+pub fn simple_equal(t: &Thread, lhs: Value, rhs: Value) -> Option<bool> {
+    if let (Some(lhs), Some(rhs)) = (lhs.exact::<Str>(), rhs.exact::<Str>()) {
+        let are_names = || Name::of(lhs).and(Name::of(rhs)).is_some();
+        return Some(lhs == rhs || (!are_names() && lhs.as_bytes() == rhs.as_bytes()));
+    }
+    let number = |value: Value| value.as_unboxed_number().or(value.as_bool().map(f64::from));
+    match (family(t, lhs)?, family(t, rhs)?) {
+        (Kind::Instance, Kind::Instance) => Some(lhs == rhs),
+        (Kind::Int, Kind::Int) => Some(number(lhs)? == number(rhs)?),
+        (left, right) => (left != right).then_some(false),
     }
 }
 
 /// `lhs is rhs or lhs == rhs`, as containers ask it.
 #[inline]
 pub fn equal(t: &Thread, lhs: Value, rhs: Value) -> Result<bool> {
-    if lhs == rhs {
-        Ok(true)
-    } else if Value::both_scaled(lhs, rhs).is_some() {
-        Ok(false)
-    } else if let (Some(lhs), Some(rhs)) = (lhs.exact::<Str>(), rhs.exact::<Str>()) {
-        Ok(lhs.as_bytes() == rhs.as_bytes())
-    } else {
-        is_true(t, compare(t, CompareOp::Eq, lhs, rhs)?)
+    #[inline(never)]
+    fn of_others(t: &Thread, lhs: Value, rhs: Value) -> Result<bool> {
+        simple_equal(t, lhs, rhs).map_or_else(|| is_true(t, compare_objects(t, CompareOp::Eq, lhs, rhs)?), Ok)
     }
+    if lhs == rhs || Value::both_scaled(lhs, rhs).is_some() { Ok(lhs == rhs) } else { of_others(t, lhs, rhs) }
 }
 
 /// `bool(lhs <operator> rhs)`
 #[inline]
 pub fn compare_bool(t: &Thread, operator: CompareOp, lhs: Value, rhs: Value) -> Result<bool> {
     simple_order(lhs, rhs)
-        .map_or_else(|| is_true(t, compare(t, operator, lhs, rhs)?), |order| Ok(operator.holds(order)))
+        .map_or_else(|| is_true(t, compare_objects(t, operator, lhs, rhs)?), |order| Ok(operator.holds(order)))
 }
 
 /// `lhs < rhs` for numbers, strings and tuples of them, which are what sorts and heaps mostly hold.
@@ -140,24 +157,27 @@ pub fn simple_less(lhs: Value, rhs: Value) -> Option<bool> {
 /// `bool(lhs < rhs)`
 #[inline]
 pub fn less(t: &Thread, lhs: Value, rhs: Value) -> Result<bool> {
-    simple_less(lhs, rhs).map_or_else(|| is_true(t, compare(t, CompareOp::Lt, lhs, rhs)?), Ok)
+    simple_less(lhs, rhs).map_or_else(|| is_true(t, compare_objects(t, CompareOp::Lt, lhs, rhs)?), Ok)
 }
 
 /// `lhs <operator> rhs`
+#[inline]
 pub fn compare(t: &Thread, operator: CompareOp, lhs: Value, rhs: Value) -> Result<Value> {
-    if let Some(order) = simple_order(lhs, rhs) {
-        return Ok(Value::bool(operator.holds(order)));
-    }
+    let simple = simple_order(lhs, rhs).map(|order| Value::bool(operator.holds(order)));
+    simple.map_or_else(|| compare_objects(t, operator, lhs, rhs), Ok)
+}
+
+/// As `compare`, for a caller that has tried the simple cases.
+pub fn compare_objects(t: &Thread, operator: CompareOp, lhs: Value, rhs: Value) -> Result<Value> {
     t.check_stack(" in comparison")?;
     if let (Some(lhs), Some(rhs)) = (lhs.exact::<Tuple>(), rhs.exact::<Tuple>()) {
         return compare_sequences(t, operator, lhs.iter(), rhs.iter());
     }
     let (left, right) = (lhs.class(t), rhs.class(t));
-    let mut attempts = [(lhs, operator, rhs), (rhs, operator.reflected(), lhs)];
-    if left != right && right.inherits(left) {
-        attempts.reverse();
-    }
-    for (this, operator, other) in attempts {
+    let is_swapped = left != right && right.inherits(left);
+    for is_reflected in [is_swapped, !is_swapped] {
+        let (this, operator, other) =
+            if is_reflected { (rhs, operator.reflected(), lhs) } else { (lhs, operator, rhs) };
         let result = call_special(t, this, operator.method(t), &[other])?;
         if let Some(result) = result.filter(|&result| result != Value::NOT_IMPLEMENTED) {
             return Ok(result);

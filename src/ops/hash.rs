@@ -25,6 +25,7 @@ fn hash_other(t: &Thread, value: Value) -> Result<i64> {
     match value.exact_kind() {
         Kind::Int | Kind::Bool | Kind::Float => return Ok(hash_real(value)),
         Kind::None | Kind::Type | Kind::Function => return Ok(hash_identity(value)),
+        _ if value.class(t).is(t, Trait::HashByIdentity) => return Ok(hash_identity(value)),
         _ => {}
     }
     let Some(method) = value.class(t).lookup(t, name!(t, "__hash__")).and_then(Value::not_none) else {

@@ -6,7 +6,12 @@ use crate::object::exceptions::TypeError;
 /// The length of an exact builtin container.
 #[inline(always)]
 pub fn simple_len(value: Value) -> Option<usize> {
-    match value.exact_kind() {
+    len_as(value.exact_kind(), value)
+}
+
+#[inline(always)]
+fn len_as(kind: Kind, value: Value) -> Option<usize> {
+    match kind {
         Kind::List => Some(value.cast::<List>()?.len()),
         Kind::Str => Some(value.cast::<Str>()?.len()),
         Kind::Tuple => Some(value.cast::<Tuple>()?.len()),
@@ -26,6 +31,9 @@ pub fn len(t: &Thread, value: Value) -> Result<usize> {
 
 /// What `__len__` gives, if there is one.
 pub fn optional_len(t: &Thread, value: Value) -> Result<Option<usize>> {
+    if let Some(len) = len_as(value.kind(), value).filter(|_| value.class(t).is(t, Trait::CoreLen)) {
+        return Ok(Some(len));
+    }
     let Some(result) = call_special(t, value, name!(t, "__len__"), &[])? else { return Ok(None) };
     let result = index(t, result)?;
     let len =
@@ -55,14 +63,14 @@ pub fn length_hint(t: &Thread, value: Value, default: usize) -> Result<usize> {
     }
 }
 
-/// An item that is there, of an exact builtin container, if finding it takes no Python code.
+/// An item that is there, of a builtin container, if finding it takes no Python code.
 #[inline(always)]
 pub fn simple_item(t: &Thread, container: Value, key: Value) -> Option<Value> {
-    if let Some(list) = container.exact::<List>() {
-        list.get_signed(key.as_small()?)
-    } else if let Some(dict) = container.exact::<Dict>() {
+    if let Some(dict) = container.cast_if::<Dict>(t, Trait::CoreGetItem) {
         dict.get_simple(key)
-    } else if let Some(tuple) = container.exact::<Tuple>() {
+    } else if let Some(list) = container.cast_if::<List>(t, Trait::CoreGetItem) {
+        list.get_signed(key.as_small()?)
+    } else if let Some(tuple) = container.cast_if::<Tuple>(t, Trait::CoreGetItem) {
         tuple.get_signed(key.as_small()?)
     } else {
         container.exact::<Str>()?.get_signed(t, key.as_small()?).map(Gc::value)
@@ -92,7 +100,7 @@ pub fn get_dict_item(t: &Thread, dict: Gc<Dict>, key: Value) -> Result<Value> {
 
 /// `container[key]`
 pub fn get_item(t: &Thread, container: Value, key: Value) -> Result<Value> {
-    if let Some(dict) = dict_using_own(t, container, || name!(t, "__getitem__")) {
+    if let Some(dict) = container.cast_if(t, Trait::CoreGetItem) {
         return get_dict_item(t, dict, key);
     } else if let Some(item) = simple_item(t, container, key) {
         return Ok(item);
@@ -125,8 +133,12 @@ pub fn get_optional_item(t: &Thread, mapping: Value, key: Value) -> Result<Optio
 
 /// `container[key] = value`
 pub fn set_item(t: &Thread, container: Value, key: Value, value: Value) -> Result<()> {
-    if let Some(dict) = dict_using_own(t, container, || name!(t, "__setitem__")) {
+    if let Some(dict) = container.cast_if::<Dict>(t, Trait::CoreSetItem) {
         return dict.set(t, key, value);
+    } else if let (Some(list), Some(index)) = (container.cast_if::<List>(t, Trait::CoreSetItem), key.as_small())
+        && list.write(t).set_signed(index, value)
+    {
+        return Ok(());
     }
     let result = call_special(t, container, name!(t, "__setitem__"), &[key, value])?;
     result
@@ -146,7 +158,7 @@ pub fn delete_item(t: &Thread, container: Value, key: Value) -> Result<()> {
 
 /// `item in container`
 pub fn contains(t: &Thread, container: Value, item: Value) -> Result<bool> {
-    if let Some(dict) = dict_using_own(t, container, || name!(t, "__contains__")) {
+    if let Some(dict) = container.cast_if::<Dict>(t, Trait::CoreContains) {
         return dict.contains(t, item);
     } else if let Some(list) = container.exact::<List>() {
         return Ok(position_of(t, list.iter(), item)?.is_some());
@@ -196,7 +208,7 @@ pub fn for_each_mapped(t: &Thread, source: Value, mut add: impl FnMut(Value, Val
 
 /// A dict whose items are what it seems to hold: exact, or of a subclass that leaves `__iter__` alone.
 pub fn plain_dict(t: &Thread, value: Value) -> Option<Gc<Dict>> {
-    dict_using_own(t, value, || name!(t, "__iter__"))
+    value.cast_if(t, Trait::CoreIter)
 }
 
 /// A slice with its `__index__` methods called, ready to be fitted to a length without running Python code.

@@ -6,7 +6,7 @@ use crate::object::exceptions::{IndexError, StopIteration};
 
 /// `iter(iterable)`
 pub fn iter(t: &Thread, iterable: Value) -> Result<Value> {
-    if iterable.exact::<Generator>().is_some_and(|generator| generator.flavour == Flavour::Generator) {
+    if iterable.as_plain_generator().is_some() {
         return Ok(iterable);
     }
     let iterator = match iterable.class(t).lookup(t, name!(t, "__iter__")) {
@@ -47,11 +47,8 @@ pub fn next(t: &Thread, iterator: Value) -> Result<Option<Value>> {
 }
 
 fn next_of_other(t: &Thread, iterator: Value) -> Result<Option<Value>> {
-    if let Some(generator) = iterator.exact::<Generator>().filter(|generator| generator.flavour == Flavour::Generator) {
-        return Ok(match (t.hooks.resume)(t, generator, Ok(Value::NONE))? {
-            Resumed::Yielded(item) => Some(item),
-            Resumed::Returned(_) => None,
-        });
+    if let Some(generator) = iterator.as_plain_generator() {
+        return (t.hooks.resume)(t, generator, Ok(Value::NONE)).map(Resumed::yielded);
     }
     match call_special(t, iterator, name!(t, "__next__"), &[]) {
         Ok(None) => raise!(TypeError, "'{}' object is not an iterator", iterator.type_name()),
@@ -60,7 +57,7 @@ fn next_of_other(t: &Thread, iterator: Value) -> Result<Option<Value>> {
     }
 }
 
-/// The items of an iterable, for a native loop. An exact list or tuple is read in place.
+/// The items of an iterable, for a native loop. A list or a tuple is read in place.
 #[derive(Clone, Copy)]
 pub enum Items {
     List(Gc<List>, usize),
@@ -71,7 +68,7 @@ pub enum Items {
 impl Items {
     #[inline]
     pub fn new(t: &Thread, iterable: Value) -> Result<Items> {
-        Ok(match (iterable.exact(), iterable.exact()) {
+        Ok(match (iterable.cast_if(t, Trait::CoreIter), iterable.cast_if(t, Trait::CoreIter)) {
             (Some(list), _) => Items::List(list, 0),
             (_, Some(tuple)) => Items::Tuple(tuple, 0),
             _ => Items::Iterator(iter(t, iterable)?),
@@ -88,6 +85,23 @@ impl Items {
         };
         *index += 1;
         t.poll().map(|()| item)
+    }
+
+    /// The next item that `absorb`, which must reach no safepoint, has not taken. A generator runs on for as long as its
+    /// items are taken, and an item that it passes on from a `yield from` may come back without having been offered.
+    #[inline(always)]
+    pub fn next_unless(&mut self, t: &Thread, mut absorb: impl FnMut(Value) -> bool) -> Result<Option<Value>> {
+        if let Items::Iterator(iterator) = self
+            && let Some(generator) = iterator.as_plain_generator()
+        {
+            return (t.hooks.drain)(t, generator, &mut absorb).map(Resumed::yielded);
+        }
+        loop {
+            match self.next(t)? {
+                Some(item) if absorb(item) => {}
+                item => return Ok(item),
+            }
+        }
     }
 }
 
@@ -122,8 +136,10 @@ pub fn collect(t: &Thread, iterable: Value) -> Result<Values<'_>> {
     if let Some(snapshot) = snapshot {
         return snapshot(t, iterable);
     }
-    let mut values = Values::new(t);
-    for_each(t, iterable, |item| Ok(values.push(item)))?;
+    let (mut items, mut values) = (Items::new(t, iterable)?, Values::with_capacity(t, 4));
+    while let Some(item) = items.next_unless(t, |item| (values.push(item), true).1)? {
+        values.push(item);
+    }
     Ok(values)
 }
 

@@ -1,6 +1,6 @@
 //! Operators, and conversion to numbers.
 
-use super::{call_bound, call_special, simple_f64};
+use super::{call_bound, call_special};
 use crate::bytecode::{BinaryOp, UnaryOp};
 use crate::object::*;
 
@@ -13,8 +13,9 @@ pub fn simple_binary(operator: BinaryOp, lhs: Value, rhs: Value) -> Option<Value
     Value::float_arithmetic(lhs, rhs, operator)
 }
 
+/// As `simple_binary`, for the ints of `Value::both_scaled`.
 #[inline(always)]
-fn scaled_binary(operator: BinaryOp, lhs: i64, rhs: i64) -> Option<Value> {
+pub fn scaled_binary(operator: BinaryOp, lhs: i64, rhs: i64) -> Option<Value> {
     let (left, right) = (Value::unscale(lhs), Value::unscale(rhs));
     let scaled = match operator {
         BinaryOp::Add => lhs.checked_add(rhs)?,
@@ -46,6 +47,9 @@ pub fn wide_binary(operator: BinaryOp, lhs: i128, rhs: i128) -> Option<i128> {
         BinaryOp::Xor => Some(lhs ^ rhs),
         BinaryOp::FloorDivide if rhs > 0 => Some(lhs.div_euclid(rhs)),
         BinaryOp::Remainder if rhs > 0 => Some(lhs.rem_euclid(rhs)),
+        BinaryOp::FloorDivide if rhs < 0 => Some(lhs.checked_neg()?.div_euclid(rhs.checked_neg()?)),
+        BinaryOp::Remainder if rhs < 0 => Some(-lhs.checked_neg()?.rem_euclid(rhs.checked_neg()?)),
+        BinaryOp::Power => lhs.checked_pow(rhs.try_into().ok()?),
         BinaryOp::ShiftRight if rhs >= 0 => Some(lhs >> rhs.min(127)),
         BinaryOp::ShiftLeft if (0..127).contains(&rhs) => lhs.checked_mul(1 << rhs),
         _ => None,
@@ -56,12 +60,12 @@ pub fn wide_binary(operator: BinaryOp, lhs: i128, rhs: i128) -> Option<i128> {
 #[inline]
 fn binary_by_kind(t: &Thread, operator: BinaryOp, lhs: Value, rhs: Value) -> Option<Value> {
     match (lhs.exact_kind(), rhs.exact_kind()) {
-        (Kind::Int, Kind::Int) => {
+        (Kind::Int, Kind::Int | Kind::Bool) | (Kind::Bool, Kind::Int) => {
             wide_binary(operator, lhs.as_i128()?, rhs.as_i128()?).map(|int| Value::from_i128(t, int))
         }
         (Kind::Str, Kind::Str) if operator == BinaryOp::Add => Some(lhs.cast::<Str>()?.concat(t, rhs.cast()?).into()),
         (Kind::Float, Kind::Float | Kind::Int) if operator == BinaryOp::Power => {
-            let (base, exponent) = (simple_f64(lhs)?, simple_f64(rhs)?);
+            let (base, exponent) = (lhs.as_unboxed_number()?, rhs.as_unboxed_number()?);
             (base > 0.0).then(|| base.powf(exponent)).filter(|power| power.is_finite()).map(Value::float)
         }
         _ => None,
@@ -102,13 +106,19 @@ operator_names! {
 /// `lhs <operator> rhs`
 #[inline]
 pub fn binary(t: &Thread, operator: BinaryOp, lhs: Value, rhs: Value) -> Result<Value> {
-    simple_binary(operator, lhs, rhs).map_or_else(|| binary_of_objects(t, operator, false, lhs, rhs), Ok)
+    operate(t, operator, false, lhs, rhs)
 }
 
 /// `lhs <operator>= rhs`
 #[inline]
 pub fn in_place(t: &Thread, operator: BinaryOp, lhs: Value, rhs: Value) -> Result<Value> {
-    simple_binary(operator, lhs, rhs).map_or_else(|| binary_of_objects(t, operator, true, lhs, rhs), Ok)
+    operate(t, operator, true, lhs, rhs)
+}
+
+/// `binary` or `in_place`
+#[inline(always)]
+pub fn operate(t: &Thread, operator: BinaryOp, is_in_place: bool, lhs: Value, rhs: Value) -> Result<Value> {
+    simple_binary(operator, lhs, rhs).map_or_else(|| binary_of_objects(t, operator, is_in_place, lhs, rhs), Ok)
 }
 
 fn binary_of_objects(t: &Thread, operator: BinaryOp, is_in_place: bool, lhs: Value, rhs: Value) -> Result<Value> {
@@ -126,6 +136,7 @@ fn binary_of_objects(t: &Thread, operator: BinaryOp, is_in_place: bool, lhs: Val
 }
 
 /// Tries a method and its reflection in the order that the data model gives. `None` if both decline.
+#[inline(always)]
 pub fn dispatch_binary(
     t: &Thread,
     [name, reflection]: [Name; 2],
@@ -134,20 +145,22 @@ pub fn dispatch_binary(
     extra: Option<Value>,
 ) -> Result<Option<Value>> {
     let (left, right) = (lhs.class(t), rhs.class(t));
-    let reflected = (left != right).then(|| right.lookup(t, reflection)).flatten();
-    let mut attempts = [(left.lookup(t, name), lhs, rhs), (reflected, rhs, lhs)];
-    if reflected.is_some() && right.inherits(left) && reflected != left.lookup(t, reflection) {
-        attempts.reverse();
-    }
-    for (method, this, other) in attempts {
-        let Some(method) = method else { continue };
+    let attempt = |method: Option<Value>, this: Value, other: Value| -> Result<Option<Value>> {
+        let Some(method) = method else { return Ok(None) };
         let arguments = [other, extra.unwrap_or(other)];
         let result = call_bound(t, method, this, Arguments::new(&arguments[..=usize::from(extra.is_some())]))?;
-        if result != Value::NOT_IMPLEMENTED {
-            return Ok(Some(result));
-        }
+        Ok((result != Value::NOT_IMPLEMENTED).then_some(result))
+    };
+    let reflected = || (left != right).then(|| right.lookup(t, reflection)).flatten();
+    let overriding = || reflected().filter(|&method| Some(method) != left.lookup(t, reflection));
+    let first = (left != right && right.inherits(left)).then(overriding).flatten();
+    if let Some(result) = attempt(first, rhs, lhs)? {
+        return Ok(Some(result));
     }
-    Ok(None)
+    match attempt(left.lookup(t, name), lhs, rhs)? {
+        None if first.is_none() => attempt(reflected(), rhs, lhs),
+        result => Ok(result),
+    }
 }
 
 /// The builtin sequences decline an operand that they cannot use, so that its reflected method gets a turn. What they
@@ -267,7 +280,7 @@ pub fn to_f64(t: &Thread, value: Value) -> Result<f64> {
     fn convert(t: &Thread, value: Value) -> Result<f64> {
         optional_f64(t, value)?.ok_or_else(|| error!(TypeError, "must be real number, not {}", value.type_name()))
     }
-    simple_f64(value).map_or_else(|| convert(t, value), Ok)
+    value.as_unboxed_number().map_or_else(|| convert(t, value), Ok)
 }
 
 /// `None` if the value has neither `__float__` nor `__index__`.

@@ -6,10 +6,12 @@ use super::*;
 const MAX_NESTING: usize = 10_000;
 
 /// `isinstance(value, classes)`
-#[inline]
+#[inline(always)]
 pub fn is_instance(t: &Thread, value: Value, classes: Value) -> Result<bool> {
     if classes == value.class(t).into() {
         return Ok(true);
+    } else if classes.cast_if::<Type>(t, Trait::PlainInstanceCheck).is_some() {
+        return is_instance_by_default(t, value, classes);
     }
     check(t, value, classes, name!(t, "__instancecheck__"), is_instance, is_instance_by_default)
 }
@@ -51,26 +53,22 @@ fn check_nesting(t: &Thread, depth: usize, activity: &'static str) -> Result<()>
 }
 
 /// `type.__instancecheck__`
-#[inline]
+#[inline(always)]
 pub fn is_instance_by_default(t: &Thread, value: Value, class: Value) -> Result<bool> {
+    let actual = value.class(t);
+    match class.cast::<Type>() {
+        Some(class) if actual.inherits(class) => Ok(true),
+        Some(_) if actual.is(t, Trait::Honest) || value.exact_kind() == Kind::Type => Ok(false),
+        _ => claims_to_be(t, value, class),
+    }
+}
+
+fn claims_to_be(t: &Thread, value: Value, class: Value) -> Result<bool> {
     let Some(class) = class.cast::<Type>() else {
         require_bases(t, class, "isinstance() arg 2 must be a type, a tuple of types, or a union")?;
         return get_optional_attr(t, value, name!(t, "__class__"))?
             .map_or(Ok(false), |claimed| descends(t, claimed, class, 0));
     };
-    let actual = value.class(t);
-    if actual.inherits(class) {
-        return Ok(true);
-    }
-    let is_honest = |hook| {
-        Access::of(t, actual, hook) == Access::Object
-            && actual.lookup(t, name!(t, "__class__")).is_some_and(|it| it.kind() == Kind::Accessor)
-    };
-    if !matches!(value.exact_kind(), Kind::Instance | Kind::WeakRef | Kind::Module | Kind::Native)
-        || is_honest(name!(t, "__getattribute__"))
-    {
-        return Ok(false);
-    }
     let claimed = get_optional_attr(t, value, name!(t, "__class__"))?;
     Ok(claimed.and_then(Value::cast::<Type>).is_some_and(|claimed| claimed.inherits(class)))
 }

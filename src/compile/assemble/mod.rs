@@ -8,7 +8,10 @@ use std::ops::Range;
 use ruff_text_size::TextRange;
 
 use super::Source;
-use crate::bytecode::{Body, ComprehensionLocal, Constant, Handler, Instruction, Local, Note, Role};
+use crate::bytecode::{Body, ComprehensionLocal, Constant, Handler, Instruction, Jump, Local, Note, Role, op};
+
+/// The dispatch loop polls, and checks the native stack, only where a jump is taken.
+const MAX_STRAIGHT_RUN: usize = 128;
 
 /// An instruction, and what will become its note.
 #[derive(Clone, Copy)]
@@ -49,10 +52,33 @@ pub fn assemble(mut draft: Draft, source: &Source, bound_on_entry: usize, pinned
     draft.retain(&bound::needed_checks(&draft.steps, draft.locals.len(), bound_on_entry));
     let keep = jumps::shorten(&mut draft.steps);
     draft.retain(&keep);
+    draft.break_long_runs();
     draft.into_body(source, pinned)
 }
 
 impl Draft {
+    /// Puts a `Goto` to the next step wherever `MAX_STRAIGHT_RUN` steps could run with no jump taken.
+    fn break_long_runs(&mut self) {
+        let (mut order, mut breaks, mut run) = (Vec::with_capacity(self.steps.len()), Vec::new(), 0);
+        for (index, step) in self.steps.iter().enumerate() {
+            if run == MAX_STRAIGHT_RUN {
+                breaks.push(order.len());
+                order.push(index);
+                run = 0;
+            }
+            order.push(index);
+            run = if step.instruction.falls_through() { run + 1 } else { 0 };
+        }
+        if !breaks.is_empty() {
+            self.rearrange(&order);
+        }
+        for at in breaks {
+            let step = &mut self.steps[at];
+            step.top = step.live_registers();
+            step.instruction = op::Goto { target: Jump(at as i32 + 1) }.into();
+        }
+    }
+
     fn retarget(&mut self, new: impl Fn(usize) -> usize) {
         for step in &mut self.steps {
             step.instruction = with_target(step.instruction, &new);
@@ -104,8 +130,7 @@ impl Draft {
                 }
                 places[raw as usize]
             }));
-            let mut live_registers = step.top;
-            step.instruction.for_each_access(|_, registers| live_registers = live_registers.max(registers.end as u16));
+            let live_registers = step.live_registers();
             let caught = step.handler.map_or(0, |handler| handler.register + 1);
             body.register_count = body.register_count.max(live_registers).max(caught);
             let span = source.span(step.range);
@@ -127,6 +152,12 @@ fn targets(steps: &[Step]) -> Vec<bool> {
 }
 
 impl Step {
+    fn live_registers(&self) -> u16 {
+        let mut count = self.top;
+        self.instruction.for_each_access(|_, registers| count = count.max(registers.end as u16));
+        count
+    }
+
     fn side_exits(&self) -> impl Iterator<Item = usize> + use<> {
         self.instruction.jump_target().into_iter().chain(self.handler.map(|handler| handler.target as usize))
     }

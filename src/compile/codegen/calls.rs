@@ -89,8 +89,13 @@ impl<'a> Generator<'a> {
         if let Some(src) = arguments.last_positional {
             emit!(self, ListAppend { list: args, src });
         }
-        let keywords = self.keyword_dict(window, arguments.keywords);
-        emit!(self, CallUnpacked { dst, callable: window, args, keywords });
+        let keywords = match arguments.keywords {
+            [] => args,
+            [Keyword { arg: None, value, .. }] => self.operand(value),
+            keywords => self.keyword_dict(window, keywords),
+        };
+        let has_keywords = !arguments.keywords.is_empty();
+        emit!(self, CallUnpacked { dst, callable: window, args, keywords, has_keywords });
         self.top = window;
     }
 
@@ -111,9 +116,6 @@ impl<'a> Generator<'a> {
     }
 
     fn keyword_dict(&mut self, callable: Register, keywords: &'a [Keyword]) -> Register {
-        if keywords.is_empty() {
-            return self.push_constant(Constant::None);
-        }
         let dict = self.top;
         if keywords[0].arg.is_none() {
             self.push_with(|this, dst| this.build_dict(dst, 0, |_, _| {}));

@@ -68,6 +68,13 @@ pub fn with_hint(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
 #[inline(always)]
 pub fn with_dict_offset(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
     let (object, site) = operands(c, op)?;
+    let hint = object.index(&site.first, PlanKind::WithDictOffset)?;
+    c.put(op.dst, hinted(object, hint, site.name)?)
+}
+
+#[inline(always)]
+pub fn by_lookup(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
+    let (object, site) = operands(c, op)?;
     object.index(&site.first, PlanKind::WithDictOffset)?;
     c.put(op.dst, Table::value_of(object.dict()?.table().find_interned(site.name)?)?)
 }

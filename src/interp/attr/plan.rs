@@ -61,6 +61,7 @@ plan_kinds! {
     Slot = 3,
     /// Index: the position in the object's dict.
     WithHint = 4,
+    /// Index: where to look first in the object's dict.
     WithDictOffset = 5,
     /// Index: shadowing. Payload: the address of a plain value.
     Nondescriptor = 6,

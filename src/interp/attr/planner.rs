@@ -13,7 +13,8 @@ const GENERIC: Choice = (PlanKind::Generic, 0, [0; 3]);
 /// The version is taken first and checked last, so the choice was made from what that version stands for.
 fn under_version(t: &Thread, class: Gc<Type>, choose: impl FnOnce() -> Option<Choice>) -> Option<Plan> {
     let version = class.version(t);
-    let (kind, index, payload) = choose().filter(|&(_, index, _)| index < INDEX_LIMIT).unwrap_or(GENERIC);
+    let is_cacheable = |&(_, index, _): &Choice| index < INDEX_LIMIT && !class.has(ClassFlags::ODD_KEYS);
+    let (kind, index, payload) = choose().filter(is_cacheable).unwrap_or(GENERIC);
     class.tag.stands(version).then_some(Plan { guard: Plan::guard(version, kind, index), payload })
 }
 
@@ -28,7 +29,7 @@ fn python_function(method: Option<Value>) -> Option<Value> {
 /// `hint_failed` is set when the site's hint has just missed.
 pub fn for_load(t: &Thread, object: Receiver, name: Name, hint_failed: bool) -> Option<Plan> {
     let (class, version) = (object.class, object.class.version(t));
-    let access = Access::of(t, class, name!(t, "__getattribute__"));
+    let access = Access::for_load(t, class);
     let is_intercepted = || class.lookup(t, name).is_some_and(|attribute| ops::is_data_descriptor(t, attribute));
     if let Some(module) = object.value.cast::<Module>().filter(|_| class == t.class_of::<Module>() && !is_intercepted())
     {
@@ -122,17 +123,22 @@ fn own_value(object: Receiver, name: Name, hint_failed: bool) -> Option<Choice> 
     if let Some(index) = shape.and_then(|shape| class.key_index(name).filter(|&index| index < shape.inline().len())) {
         return Some((PlanKind::InstanceValue, class.layout.fixed_words + index, [0; 3]));
     }
-    let table = object.dict().filter(|_| class.layout.is_split && !hint_failed).map(|dict| dict.table());
+    let table = object.dict().map(|dict| dict.table());
     let hint = table
         .and_then(|table| table.find_name(name))
         .filter(|(at, entry)| *at < INDEX_LIMIT && entry.key.load() == name.bits());
-    Some(hint.map_or((PlanKind::WithDictOffset, 0, [0; 3]), |(at, _)| (PlanKind::WithHint, at, [0; 3])))
+    let is_reliable = hint.is_some() && class.layout.is_split && !hint_failed;
+    Some((
+        if is_reliable { PlanKind::WithHint } else { PlanKind::WithDictOffset },
+        hint.map_or(0, |(at, _)| at),
+        [0; 3],
+    ))
 }
 
 pub fn for_store(t: &Thread, object: Receiver, name: Name, hint_failed: bool) -> Option<Plan> {
     let class = object.class;
     under_version(t, class, || {
-        match Access::of(t, class, name!(t, "__setattr__")) {
+        match Access::for_store(t, class) {
             Access::Custom(hook) => return holding(PlanKind::Hook, 0, python_function(Some(hook))?),
             _ if object.value.kind() == Kind::Type => return None,
             _ => {}

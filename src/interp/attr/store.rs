@@ -72,9 +72,10 @@ fn store_in_dict(t: &Thread, object: Receiver, name: Name, value: Value) -> Opti
 #[inline(always)]
 pub fn with_dict_offset(c: &mut Cursor, op: &op::StoreAttr) -> Option<Flow> {
     let (object, site) = operands(c, op)?;
-    object.index(&site.first, PlanKind::WithDictOffset)?;
+    let hint = object.index(&site.first, PlanKind::WithDictOffset)?;
     // A new key, or a new dict, is left to the handler.
-    object.dict()?.try_overwrite(c.t, c.get(op.src), |table| table.find_interned(site.name)).map(|()| Flow::Next)
+    let locate = |table: &Table| table.hinted(hint, site.name).or_else(|| table.find_interned(site.name));
+    object.dict()?.try_overwrite(c.t, c.get(op.src), locate).map(|()| Flow::Next)
 }
 
 #[inline(always)]

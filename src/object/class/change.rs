@@ -115,8 +115,10 @@ impl Gc<Type> {
         for former in old.iter().filter(|parent| !new.contains(parent)) {
             former.tag().lock().retain(|&class| class != self);
         }
-        if self.mro().iter().any(|class| class.has(ClassFlags::FINALIZES)) {
-            self.set_flag(ClassFlags::FINALIZES, true);
+        for flag in [ClassFlags::FINALIZES, ClassFlags::ODD_KEYS] {
+            if self.mro().iter().any(|class| class.has(flag)) {
+                self.set_flag(flag, true);
+            }
         }
         let collection = ClassFlags::SEQUENCE | ClassFlags::MAPPING;
         if let Some(model) = self.mro().iter().find(|class| class.has(collection)) {

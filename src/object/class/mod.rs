@@ -4,6 +4,7 @@ mod change;
 mod layout;
 mod lookup;
 mod native;
+mod traits;
 
 pub use change::Hierarchy;
 pub use layout::Layout;
@@ -11,6 +12,7 @@ pub use lookup::{LookupCache, OwnPlan, Resolved};
 pub(crate) use native::class;
 pub use native::{ClassDef, ClassFlags};
 pub(super) use native::{allocate_core_classes, build_core_classes};
+pub use traits::Trait;
 
 use super::*;
 use crate::heap::{Marker, Raw};
@@ -30,8 +32,7 @@ pub struct Type {
     pub next: Option<NextFn>,
     /// What a call to the class does, for as long as its version stands.
     pub constructor: Entry,
-    /// A version under which it had neither `__bool__` nor `__len__`.
-    pub truthy_version: Scalar<usize>,
+    traits: Scalar<usize>,
     pub store_policy: StorePolicy,
     /// The keys that split instances share. It only grows, so a key's position is its index for good.
     pub(super) keys: Field<Gc<Table>>,
@@ -109,7 +110,7 @@ impl Type {
             native: None,
             next: None,
             constructor: Entry::default(),
-            truthy_version: usize::MAX.into(),
+            traits: traits::NONE_KNOWN.into(),
             store_policy: StorePolicy::default(),
             keys: Field::new(empty_table),
             expected_keys: Scalar::default(),
@@ -132,6 +133,8 @@ impl Type {
         })?;
         let inherited = parts.base.flags.load(Relaxed) & ClassFlags::INHERITED;
         let weak = if parts.adds_weak_references { ClassFlags::WEAK } else { 0 };
+        let has_odd_key = parts.dict.iter().any(|(key, _)| key.kind() != Kind::Str);
+        let odd_keys = if has_odd_key { ClassFlags::ODD_KEYS } else { 0 };
         let body = Type {
             expected_keys: (parts.expected_keys + parts.base.expected_keys.get()).into(),
             name: Field::new(Some(parts.name)),
@@ -140,7 +143,7 @@ impl Type {
             bases: Field::new(Some(parts.bases)),
             base: Field::new(Some(parts.base)),
             slot_names: Some(Tuple::new(t, parts.slots)),
-            ..Type::blank(layout, inherited | weak | ClassFlags::BASE, t.roots().empty_table)
+            ..Type::blank(layout, inherited | weak | odd_keys | ClassFlags::BASE, t.roots().empty_table)
         };
         let class = t.new_as(metaclass, body)?;
         let names = parts.slots.iter().filter_map(|name| name.cast().map(|name| t.intern(name)));

@@ -61,6 +61,8 @@ impl ClassFlags {
     pub const FINALIZES: u32 = 1 << 7;
     /// For a native class: it has a `__get__`.
     pub const DESCRIPTOR: u32 = 1 << 8;
+    /// A dict of its MRO has, or has had, a key that is no string.
+    pub const ODD_KEYS: u32 = 1 << 9;
     /// For a native class: other finalizers may still use its instances, as they do files, so theirs run last.
     pub const FINALIZES_LAST: u32 = 1 << 12;
     pub(super) const INHERITED: u32 = ClassFlags::WEAK | ClassFlags::MATCHES_SELF | ClassFlags::DESCRIPTOR;
