@@ -1,7 +1,9 @@
 //! The only source of atomics, fences and locks. The model checks compile `protocol` against their own copy of it.
 
-pub use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-pub use std::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr, AtomicU8, AtomicU32, AtomicU64, AtomicUsize, fence};
+pub use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
+pub use std::sync::atomic::{
+    AtomicBool, AtomicI32, AtomicPtr, AtomicU8, AtomicU32, AtomicU64, AtomicUsize, compiler_fence, fence,
+};
 pub use std::sync::{Arc, OnceLock};
 
 use std::time::{Duration, Instant};

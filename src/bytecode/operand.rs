@@ -84,10 +84,10 @@ impl FunctionParts {
 }
 
 impl Test {
-    pub const LESS: u8 = 1;
-    pub const EQUAL: u8 = 2;
+    pub const UNORDERED: u8 = 1;
+    pub const LESS: u8 = 2;
     pub const GREATER: u8 = 4;
-    pub const UNORDERED: u8 = 8;
+    pub const EQUAL: u8 = 8;
 
     /// Passes when `bool(lhs <operator> rhs) == expected`.
     #[inline]
@@ -107,7 +107,13 @@ impl Test {
     /// The bit of an ordering. `None` is unordered, as NaN is.
     #[inline(always)]
     pub fn bit_of(order: Option<std::cmp::Ordering>) -> u8 {
-        order.map_or(Test::UNORDERED, |order| 1 << (order as i8 + 1))
+        1 << order.map_or(0, |order| u8::from(order.is_le()) + 2 * u8::from(order.is_ge()))
+    }
+
+    /// Whether it passes for two things of which `<=` and `>=` say this.
+    #[inline(always)]
+    pub fn passes(self, is_at_most: bool, is_at_least: bool) -> bool {
+        self.0 >> (u8::from(is_at_most) + 2 * u8::from(is_at_least)) & 1 != 0
     }
 
     pub fn operator(self) -> CompareOp {

@@ -105,7 +105,7 @@ macro_rules! instruction_table {
                 Goto { target: Jump } => branches::goto, branches::goto_fast;
                 /// Go to `target` if `bool(src) == expected`
                 JumpIf { src: In, target: Jump, expected: bool }
-                    => branches::jump_if, branches::jump_if_unboxed, branches::jump_if_simple;
+                    => branches::jump_if, branches::jump_if_bool, branches::jump_if_simple;
                 /// Go to `target` if `(src is None) == expected`
                 JumpIfNone { src: In, target: Jump, expected: bool }
                     => branches::jump_if_none, branches::jump_if_none_fast;
@@ -114,10 +114,10 @@ macro_rules! instruction_table {
                     => branches::jump_if_is, branches::jump_if_is_fast;
                 /// Go to `target` if `lhs` and `rhs` pass `test`
                 JumpIfCompare { lhs: In, rhs: In, target: Jump, test: Test }
-                    => branches::test, branches::test_numbers, branches::test_simply;
+                    => branches::test, branches::test_ints, branches::test_numbers, branches::test_simply;
                 /// Go to `target` if `lhs` and `rhs` pass `test`
                 JumpIfCompareConst { lhs: In, target: Jump, rhs: Const, test: Test }
-                    => branches::test, branches::test_numbers, branches::test_simply;
+                    => branches::test, branches::test_ints, branches::test_numbers, branches::test_simply;
 
                 /// `dst = container[key]`
                 GetItem { dst: Out, container: In, key: In }

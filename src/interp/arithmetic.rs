@@ -53,10 +53,11 @@ pub fn on_ints(c: &mut Cursor, op: &impl Operator) -> Option<Flow> {
 #[inline(always)]
 pub fn on_floats(c: &mut Cursor, op: &impl Operator) -> Option<Flow> {
     let Operation { lhs, rhs, .. } = op.read(*c);
-    if lhs.as_unboxed_float().is_none() {
-        std::hint::cold_path();
-        rhs.as_unboxed_float()?;
+    if lhs.as_unboxed_float().is_some() && rhs.as_unboxed_float().is_some() {
+        return as_floats(c, op);
     }
+    std::hint::cold_path();
+    lhs.as_unboxed_float().or(rhs.as_unboxed_float())?;
     as_floats(c, op)
 }
 

@@ -22,8 +22,8 @@ pub fn goto_fast(_: &mut Cursor, op: &op::Goto) -> Option<Flow> {
 }
 
 #[inline(always)]
-pub fn jump_if_unboxed(c: &mut Cursor, op: &op::JumpIf) -> Option<Flow> {
-    branch(ops::unboxed_truth(c.get(op.src))? == op.expected, op.target)
+pub fn jump_if_bool(c: &mut Cursor, op: &op::JumpIf) -> Option<Flow> {
+    branch(c.get(op.src).as_bool()? == op.expected, op.target)
 }
 
 #[inline(always)]
@@ -62,11 +62,15 @@ pub fn jump_if_is_fast(c: &mut Cursor, op: &op::JumpIfIs) -> Option<Flow> {
 /// Whether two unboxed numbers pass `test`.
 #[inline(always)]
 fn numbers_pass(test: Test, lhs: Value, rhs: Value) -> Option<bool> {
-    let order = match Value::both_scaled(lhs, rhs) {
-        Some((lhs, rhs)) => Some(lhs.cmp(&rhs)),
-        None => lhs.as_unboxed_number()?.partial_cmp(&rhs.as_unboxed_number()?),
-    };
-    Some(Test::bit_of(order) & test.0 != 0)
+    ints_pass(test, lhs, rhs).or_else(|| {
+        let (lhs, rhs) = (lhs.as_unboxed_number()?, rhs.as_unboxed_number()?);
+        Some(test.passes(lhs <= rhs, lhs >= rhs))
+    })
+}
+
+#[inline(always)]
+fn ints_pass(test: Test, lhs: Value, rhs: Value) -> Option<bool> {
+    Value::both_scaled(lhs, rhs).map(|(lhs, rhs)| test.passes(lhs <= rhs, lhs >= rhs))
 }
 
 /// Whether two values pass `test`, if that takes no Python code.
@@ -111,6 +115,12 @@ macro_rules! testing {
 }
 
 testing!(JumpIfCompare JumpIfCompareConst);
+
+#[inline(always)]
+pub fn test_ints(c: &mut Cursor, op: &impl Testing) -> Option<Flow> {
+    let (test, lhs, rhs, target) = op.read(*c);
+    branch(ints_pass(test, lhs, rhs)?, target)
+}
 
 #[inline(always)]
 pub fn test_numbers(c: &mut Cursor, op: &impl Testing) -> Option<Flow> {

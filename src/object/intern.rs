@@ -29,16 +29,22 @@ macro_rules! name {
 pub(crate) use name;
 
 impl Name {
+    #[inline]
     pub fn new<'a>(t: &Thread, text: impl Into<Text<'a>>) -> Name {
         let (text, recent) = (text.into(), &t.lookups.names);
         let bytes = text.as_bytes();
         // A host passes the same literal on every call, and comparing it is cheaper than hashing it.
         let slot = &recent[bytes.as_ptr() as usize % recent.len()];
         slot.get().filter(|name| name.as_bytes() == bytes).unwrap_or_else(|| {
-            let name = t.interner.find(bytes, hash_bytes(bytes)).unwrap_or_else(|| t.intern(Str::new(t, text)));
+            let name = Name::by_hash(t, text);
             slot.set(Some(name));
             name
         })
+    }
+
+    #[inline(never)]
+    fn by_hash(t: &Thread, text: Text) -> Name {
+        t.interner.find(text.as_bytes(), hash_bytes(text.as_bytes())).unwrap_or_else(|| t.intern(Str::new(t, text)))
     }
 
     #[cold]

@@ -2,15 +2,15 @@
 //!
 //! State:     each thread has a word: 0, a deadline, or a length of time that the watchdog turns into a deadline when it
 //!            first sees it. So a limit is never early, and is late by at most two ticks.
-//! Pair A:    a thread swaps its word and then loads `IS_AWAKE`. The watchdog clears `IS_AWAKE` and then updates every
-//!            word. Whichever comes second on the word sees the other, so it never sleeps through a deadline.
+//! Sleep:     a thread stores its word and then loads `IS_AWAKE`, with no fence, which would be a tenth of a short call. So
+//!            the watchdog clears `IS_AWAKE` a whole tick before its last look: far longer than a store takes to land.
 
 use std::cell::Cell;
 use std::ptr::NonNull;
 use std::time::{Duration, Instant};
 
 use super::Thread;
-use crate::sync::{AcqRel, AtomicBool, AtomicU64, Mutex, OnceLock, Relaxed};
+use crate::sync::{AtomicBool, AtomicU64, Mutex, OnceLock, Relaxed, SeqCst, compiler_fence};
 
 const TICK: Duration = Duration::from_millis(1);
 /// It sleeps after so many ticks that found nothing armed.
@@ -63,8 +63,13 @@ impl Thread {
     /// Has `interrupt_watched` reach this thread.
     #[inline]
     pub(super) fn be_watched(&self) {
-        if !self.timer.is_watched.replace(true) {
-            WATCHED.lock().push(Watched(self.into()));
+        #[cold]
+        fn enlist(t: &Thread) {
+            t.timer.is_watched.set(true);
+            WATCHED.lock().push(Watched(t.into()));
+        }
+        if !self.timer.is_watched.get() {
+            enlist(self);
         }
     }
 
@@ -88,7 +93,8 @@ impl Thread {
     #[inline]
     fn arm(&self, word: u64) {
         self.be_watched();
-        self.timer.word.swap(word, AcqRel); // pair A
+        self.timer.word.store(word, Relaxed);
+        compiler_fence(SeqCst);
         if !IS_AWAKE.load(Relaxed) {
             wake();
         }
@@ -115,9 +121,10 @@ fn watch() {
             idle = if tick() { 0 } else { idle + 1 };
             std::thread::sleep(TICK);
         }
-        IS_AWAKE.store(false, Relaxed);
-        if WATCHED.lock().iter().all(|watched| watched.get().timer.word.fetch_add(0, AcqRel) == 0) {
-            std::thread::park(); // pair A
+        IS_AWAKE.store(false, SeqCst);
+        std::thread::sleep(TICK);
+        if !tick() {
+            std::thread::park();
         }
     }
 }

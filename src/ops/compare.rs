@@ -8,7 +8,7 @@ use crate::object::*;
 
 /// The truth of a value that is not in the heap.
 #[inline(always)]
-pub fn unboxed_truth(value: Value) -> Option<bool> {
+fn unboxed_truth(value: Value) -> Option<bool> {
     if let Some(truth) = value.as_bool() {
         return Some(truth);
     }
