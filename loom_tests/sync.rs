@@ -41,6 +41,14 @@ pub fn fence(order: Ordering) {
     }
 }
 
+/// The model gives both the strength that they have as a pair.
+pub use {full_fence as heavy_fence, full_fence as light_fence};
+
+#[track_caller]
+pub fn full_fence() {
+    fence(Ordering::SeqCst);
+}
+
 /// Loom keeps every atomic as 64 bits, so one type serves for all widths.
 pub struct Atomic<T>(atomic::AtomicU64, std::marker::PhantomData<T>);
 

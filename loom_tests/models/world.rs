@@ -11,6 +11,7 @@ use crate::protocol::safepoint::{Member, Status, World};
 checks! {
     a_stop_and_a_thread_that_blocks, 3 preemptions, never "a collection freed a live object" {
         fails_if_nobody_is_told: Dropped("safepoint.rs", "stop"),
+        fails_with_no_fences: Weakened("safepoint.rs", "pair C"),
         fails_with_a_relaxed_leave: Weakened("safepoint.rs", "pair A"),
     }
 

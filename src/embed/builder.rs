@@ -90,6 +90,7 @@ impl Builder {
     pub fn build(mut self) -> Result<Runtime> {
         // The host's own output goes to the same descriptors, and a runtime need not be dropped before the process ends.
         self.host.settings.unbuffered = true;
+        crate::sync::favour_light_fences();
         Runtime::start(boot::new_runtime(self.config, self.host), |t| {
             module::register(t, "__main__")?;
             module::install(t, self.modules)

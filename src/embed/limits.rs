@@ -50,16 +50,24 @@ impl Limits {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn enforce<R>(&self, py: Python, nesting: Nesting, body: impl FnOnce() -> Result<R>) -> Result<R> {
         if self.0.is_cancelled() {
             return Err(Error::stopped(crate::object::Limit::Cancelled));
         }
-        match py.0.limited(&self.0, nesting, body) {
-            (result, None) => result,
-            (Err(error), limit) if error.limit() == limit => Err(error),
-            (_, Some(limit)) => Err(Error::stopped(limit)),
-        }
+        py.0.limited(
+            &self.0,
+            nesting,
+            #[inline(always)]
+            || {
+                // Taken apart at once, since a copy of a whole result that was just written stalls the processor.
+                let value = body().map_err(|error| match py.0.exceeded() {
+                    Some(limit) if error.limit() != Some(limit) => Error::stopped(limit),
+                    _ => error,
+                })?;
+                py.0.exceeded().map_or(Ok(value), |limit| Err(Error::stopped(limit)))
+            },
+        )
     }
 }
 

@@ -17,7 +17,7 @@ impl<'py> Local<'py> {
         Local(t.hold(value))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&self) -> Value {
         self.0.value()
     }

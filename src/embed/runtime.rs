@@ -10,7 +10,7 @@ use super::{Builder, Limits, Rooted, boot};
 use crate::heap::{Depth, HeapStats};
 use crate::interp::{self, stats::SiteStats};
 use crate::modules::thread::{Threads, release_locals};
-use crate::object::{self, Guests, Nesting};
+use crate::object::{self, Door, Guests, Nesting};
 
 /// How long closing gives the exit handlers, and then the threads that are blocked where no interrupt reaches.
 const CLOSING_TIME: Duration = Duration::from_secs(1);
@@ -89,13 +89,16 @@ impl Runtime {
     /// As [`attach`](Self::attach), under `limits`. If one is passed the result is its error, whatever `body` returns.
     #[inline]
     pub fn attach_with<R>(&self, limits: &Limits, body: impl FnOnce(Python<'_>) -> Result<R>) -> Result<R> {
-        self.0.0.visit(|door| {
-            let result = limits.enforce(Python(door), Nesting::Apart, || body(Python(door)));
-            if door.take_owed_finalizers() && door.runtime().finalizers_enabled.get() {
-                door.inside(interp::run_finalizers);
-            }
-            result
-        })
+        self.0.0.visit(
+            #[inline(always)]
+            |door| {
+                let result = limits.enforce(Python(door), Nesting::Apart, || body(Python(door)));
+                if door.take_owed_finalizers() {
+                    run_owed_finalizers(door);
+                }
+                result
+            },
+        )
     }
 
     /// Calls `function` on each item, in parallel on the current rayon pool. Each call has `limits` to itself, and the
@@ -134,6 +137,13 @@ impl Runtime {
 
     fn inside<R>(&self, body: impl FnOnce(&Thread) -> R) -> R {
         self.0.0.visit(|door| door.inside(body))
+    }
+}
+
+#[cold]
+fn run_owed_finalizers(door: Door) {
+    if door.runtime().finalizers_enabled.get() {
+        door.inside(interp::run_finalizers);
     }
 }
 

@@ -137,7 +137,7 @@ pub fn run_finalizers(t: &Thread) {
 }
 
 fn finalize(t: &Thread, due: Finalization, allowance: &Allowance) {
-    let limited = |call: &dyn Fn() -> Result<Value>| t.limited(allowance, Nesting::Apart, call).0;
+    let limited = |call: &dyn Fn() -> Result<Value>| t.limited(allowance, Nesting::Apart, call);
     let (callable, role, result) = match due {
         Finalization::Callback { callback, reference } => {
             (callback, "weakref callback", limited(&|| ops::call(t, callback, &[reference])))

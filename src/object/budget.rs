@@ -88,6 +88,17 @@ struct Account<'a> {
     overrun: OnceCell<Box<Overrun>>,
 }
 
+impl Account<'_> {
+    /// The nearest deadline, end of allocation and depth, of this call and those that it is a part of.
+    #[inline(always)]
+    fn tightest(&self) -> (u64, u64, usize) {
+        let own = (self.deadline.get(), self.allocation_end.get(), self.depth_end);
+        iter::successors(self.outer, |account| account.outer).fold(own, |(time, bytes, depth), account| {
+            (time.min(account.deadline.get()), bytes.min(account.allocation_end.get()), depth.min(account.depth_end))
+        })
+    }
+}
+
 struct Overrun {
     limit: Limit,
     grace_end: u64,
@@ -122,26 +133,26 @@ struct Restore<'t> {
 }
 
 impl Drop for Restore<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         let t = self.t;
         t.budget.innermost.set(self.account);
         t.stack.own_frames_from.set(self.own_frames_from);
-        if !self.account.is_null() {
-            let excused = self.excused_from.map_or(0, |from| t.mutator.allocated().saturating_sub(from));
-            t.accounts().for_each(|account| account.allocation_end.update(|end| end.saturating_add(excused)));
-            // The inner call may have taken an interrupt that was meant for this one.
-            t.mutator.status.request(requests::INTERRUPT);
-        }
-        t.set_alarms();
+        if self.account.is_null() { t.set_alarms(None) } else { t.resume_account(self.excused_from) }
     }
 }
 
 impl Door<'_> {
     /// See `Thread::limited`.
-    #[inline]
-    pub fn limited<R>(self, allowance: &Allowance, nesting: Nesting, body: impl FnOnce() -> R) -> (R, Option<Limit>) {
+    #[inline(always)]
+    pub fn limited<R>(self, allowance: &Allowance, nesting: Nesting, body: impl FnOnce() -> R) -> R {
         self.0.limited(allowance, nesting, body)
+    }
+
+    /// See `Thread::exceeded`.
+    #[inline(always)]
+    pub fn exceeded(self) -> Option<Limit> {
+        self.0.exceeded()
     }
 
     /// Whether finalizers were put off, which only the first to ask is told.
@@ -152,9 +163,9 @@ impl Door<'_> {
 }
 
 impl Thread {
-    /// Runs `body` under limits, and tells which one it passed. It touches nothing that a collector does.
-    #[inline]
-    pub fn limited<R>(&self, allowance: &Allowance, nesting: Nesting, body: impl FnOnce() -> R) -> (R, Option<Limit>) {
+    /// Runs `body` under limits. It touches nothing that a collector does.
+    #[inline(always)]
+    pub fn limited<R>(&self, allowance: &Allowance, nesting: Nesting, body: impl FnOnce() -> R) -> R {
         let (before, allocated, depth) = (self.settled_account(), self.mutator.allocated(), self.stack.depth());
         let account = Account {
             allowance,
@@ -177,14 +188,29 @@ impl Thread {
         if nesting == Nesting::Apart {
             self.stack.own_frames_from.set(depth);
         }
-        self.set_alarms();
-        if !allowance.cancellations.is_empty() {
-            self.be_watched();
+        self.set_alarms(Some(&account));
+        if !allowance.cancellations.is_empty() || allowance.inherited_deadline.is_some() {
+            self.heed(allowance);
         }
+        body()
+    }
+
+    /// Has a cancellation reach this thread, and looks for one, or for a deadline, that has come already.
+    fn heed(&self, allowance: &Allowance) {
+        self.be_watched();
         if allowance.is_cancelled() || allowance.inherited_deadline.is_some() {
             self.mutator.status.request(requests::INTERRUPT);
         }
-        (body(), self.exceeded())
+    }
+
+    /// Goes back to an outer call. What has been allocated since `excused_from` is not its own.
+    #[cold]
+    fn resume_account(&self, excused_from: Option<u64>) {
+        let excused = excused_from.map_or(0, |from| self.mutator.allocated().saturating_sub(from));
+        self.accounts().for_each(|account| account.allocation_end.update(|end| end.saturating_add(excused)));
+        // The inner call may have taken an interrupt that was meant for this one.
+        self.mutator.status.request(requests::INTERRUPT);
+        self.set_alarms(self.accounts().next());
     }
 
     /// Innermost first. None is kept past a return from `limited`.
@@ -205,24 +231,16 @@ impl Thread {
         Some(account)
     }
 
-    /// The nearest deadline, end of allocation and depth.
-    #[inline]
-    fn tightest(&self) -> (u64, u64, usize) {
-        self.accounts().fold((NEVER, u64::MAX, usize::MAX), |(time, bytes, depth), account| {
-            (time.min(account.deadline.get()), bytes.min(account.allocation_end.get()), depth.min(account.depth_end))
-        })
-    }
-
-    #[inline]
-    fn set_alarms(&self) {
-        let (deadline, allocation_end, max_depth) = self.tightest();
-        match self.accounts().next().filter(|account| account.deadline.get() == IN_TIMER) {
+    #[inline(always)]
+    fn set_alarms(&self, innermost: Option<&Account>) {
+        let (deadline, allocation_end, max_depth) = innermost.map_or((NEVER, u64::MAX, usize::MAX), Account::tightest);
+        match innermost.filter(|account| account.deadline.get() == IN_TIMER) {
             Some(account) => self.interrupt_after(account.allowance.microseconds.unwrap_or(0)),
             None => self.interrupt_at(deadline),
         }
         self.mutator.set_allocation_alarm(allocation_end, requests::INTERRUPT);
         self.budget.max_depth.set(max_depth);
-        self.stack.lower_depth_limit(max_depth);
+        innermost.inspect(|_| self.stack.lower_depth_limit(max_depth));
     }
 
     #[inline]
@@ -328,8 +346,7 @@ impl Thread {
 
     /// What is left of the call's limits, for a thread that it starts. `None` outside a call from the host.
     pub fn bequest(&self) -> Option<Allowance> {
-        self.settled_account()?;
-        let (deadline, allocation_end, max_depth) = self.tightest();
+        let (deadline, allocation_end, max_depth) = self.settled_account()?.tightest();
         let deadline = if self.overrun().is_some() { 0 } else { deadline };
         Some(Allowance {
             microseconds: None,

@@ -55,7 +55,7 @@ impl Guests {
     }
 
     /// Lends this system thread's state, which is made on first use.
-    #[inline]
+    #[inline(always)]
     pub fn visit<R>(&self, body: impl FnOnce(Door) -> R) -> R {
         let latest = LATEST.get().filter(|&(runtime, _)| runtime == self.runtime.id).map(|(_, thread)| thread);
         let passing;
@@ -63,6 +63,7 @@ impl Guests {
             // SAFETY: a state is dropped only with `self`, or by its key, which then clears `LATEST`.
             Some(thread) => Door(unsafe { thread.as_ref() }),
             None => {
+                std::hint::cold_path();
                 passing = ThreadHandle::new(self.runtime.clone());
                 passing.door()
             }

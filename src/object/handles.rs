@@ -5,56 +5,73 @@
 //! Pair A:    a thread that is outside copies a `Persistent` to a handle, and then may drop it (Release). The collector
 //!            visits the persistent roots first (Acquire), so it finds the value in one place or the other.
 
-use std::cell::{Cell, UnsafeCell};
+use std::cell::{Cell, RefCell};
+use std::ptr;
 use std::sync::Weak;
 
 use super::*;
-use crate::heap::Marker;
+use crate::heap::{Marker, is_pointer};
 use crate::protocol::word::Word;
 use crate::sync::{Acquire, Arc, Mutex, fence};
 
-/// The handle of an unboxed value, and the end of the free list.
-const NO_SLOT: u32 = u32::MAX;
+const SLOTS_AT_A_TIME: usize = 64;
 
+#[derive(Default)]
 pub struct Handles {
-    slots: UnsafeCell<Vec<Word>>,
-    first_free: Cell<u32>,
+    /// Boxed, so that a slot never moves.
+    chunks: RefCell<Vec<Box<[Word]>>>,
+    /// The address of a slot, or 0.
+    first_free: Cell<usize>,
 }
 
 impl Handles {
-    pub(super) fn new() -> Handles {
-        Handles { slots: UnsafeCell::default(), first_free: Cell::new(NO_SLOT) }
+    /// A link is stored as an int, which the collector passes over.
+    #[inline(always)]
+    fn free(&self, slot: &Word) {
+        slot.store(Value::small(self.first_free.replace(ptr::from_ref(slot) as usize) as i64).bits());
     }
 
     #[inline(always)]
-    fn slots(&self) -> &[Word] {
-        // SAFETY: only `add_slot` changes the vector, and no slice is held across it.
-        unsafe { &*self.slots.get() }
+    fn take(&self) -> Option<&Word> {
+        // SAFETY: the free list holds the addresses of slots, which last as long as `self`.
+        let slot = unsafe { (self.first_free.get() as *const Word).as_ref() }?;
+        self.first_free.set((slot.load() ^ Value::small(0).bits()) as usize);
+        Some(slot)
     }
 
-    #[inline(always)]
-    fn free(&self, slot: u32) {
-        self.slots()[slot as usize].store(Value::small(self.first_free.replace(slot).into()).bits());
+    /// The thread is inside, so no collector is reading the chunks.
+    #[cold]
+    fn grow(&self) {
+        let mut chunks = self.chunks.borrow_mut();
+        chunks.push((0..SLOTS_AT_A_TIME).map(|_| Word::new(0)).collect());
+        chunks.last().into_iter().flatten().for_each(|slot| self.free(slot));
     }
 }
 
 impl Trace for Handles {
     fn trace(&self, marker: &mut Marker) {
-        self.slots().iter().for_each(|slot| marker.visit(slot.load()));
+        self.chunks.borrow().iter().flatten().for_each(|slot| marker.visit(slot.load()));
     }
 }
 
-/// A value that stays alive while its thread is outside.
+/// A value that stays alive while its thread is outside. It is two words, so that it travels in registers.
 pub struct Held<'t> {
     t: &'t Thread,
-    value: Value,
-    slot: u32,
+    /// An unboxed value, or the address of the slot that holds a boxed one.
+    word: *const Word,
 }
 
 impl<'t> Held<'t> {
     #[inline(always)]
+    fn slot(&self) -> Option<&'t Word> {
+        // SAFETY: an address here is that of one of the thread's slots.
+        is_pointer(self.word as u64).then(|| unsafe { &*self.word })
+    }
+
+    #[inline(always)]
     pub fn value(&self) -> Value {
-        self.value
+        // SAFETY: it is unboxed, or its slot keeps it alive.
+        unsafe { Value::from_bits(self.slot().map_or(self.word as u64, Word::load)) }
     }
 
     #[inline(always)]
@@ -64,34 +81,32 @@ impl<'t> Held<'t> {
 }
 
 impl Drop for Held<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        if self.slot != NO_SLOT {
-            self.t.handles.free(self.slot);
-        }
+        self.slot().inspect(|slot| self.t.handles.free(slot));
     }
 }
 
 impl Thread {
-    #[inline]
+    #[inline(always)]
     pub fn hold(&self, value: Value) -> Held<'_> {
-        if value.as_raw().is_none() {
-            return Held { t: self, value, slot: NO_SLOT };
-        } else if self.handles.first_free.get() == NO_SLOT {
-            self.add_slot();
-        }
-        let slot = self.handles.first_free.get();
-        let word = &self.handles.slots()[slot as usize];
-        self.handles.first_free.set(word.load() as u32);
-        word.store(value.bits());
-        Held { t: self, value, slot }
+        self.hold_after(value, Handles::grow)
     }
 
-    #[cold]
-    fn add_slot(&self) {
-        // SAFETY: the thread is inside, so no collector is reading the vector.
-        unsafe { (*self.handles.slots.get()).push(Word::new(0)) };
-        self.handles.free(self.handles.slots().len() as u32 - 1);
+    /// `grow` runs if there is no free slot.
+    #[inline(always)]
+    fn hold_after(&self, value: Value, grow: impl Fn(&Handles)) -> Held<'_> {
+        Door(self).hold_unboxed(value).unwrap_or_else(|| {
+            loop {
+                match self.handles.take() {
+                    Some(slot) => {
+                        slot.store(value.bits());
+                        return Held { t: self, word: slot };
+                    }
+                    None => grow(&self.handles),
+                }
+            }
+        })
     }
 
     /// As `outside`, for host code, which may come back in. A safepoint.
@@ -134,17 +149,14 @@ impl<'t> Door<'t> {
     /// `None` for a value in the heap.
     #[inline]
     pub fn hold_unboxed(self, value: Value) -> Option<Held<'t>> {
-        value.as_raw().is_none().then(|| Held { t: self.0, value, slot: NO_SLOT })
+        value.as_raw().is_none().then(|| Held { t: self.0, word: value.bits() as *const Word })
     }
 
     /// `None` if the root is another runtime's.
-    #[inline]
+    #[inline(always)]
     pub fn hold_persistent(self, root: &Persistent) -> Option<Held<'t>> {
         let value = root.get(self.0)?;
-        if self.0.handles.first_free.get() == NO_SLOT {
-            self.inside(Thread::add_slot);
-        }
-        Some(self.0.hold(value)) // pair A
+        Some(self.0.hold_after(value, |handles| self.inside(|_| handles.grow()))) // pair A
     }
 }
 

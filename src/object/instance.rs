@@ -233,7 +233,7 @@ impl Value {
         Some(self.dict_field(class)?.get_or_init(make))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn own_attr(self, t: &Thread, class: Gc<Type>, name: Name) -> Result<Option<Value>> {
         if let Some(Ok(found)) = Shape::of(self, class).map(|shape| shape.get(name)) {
             return Ok(found);

@@ -78,7 +78,7 @@ impl ThreadHandle {
                 (&raw mut (*thread).own_statics).write([const { Cell::new(0) }; THREAD_SLOTS]);
                 (&raw mut (*thread).lookups).write(LookupCache::new());
                 (&raw mut (*thread).newborn).write(RefCell::default());
-                (&raw mut (*thread).handles).write(Handles::new());
+                (&raw mut (*thread).handles).write(Handles::default());
                 (&raw mut (*thread).budget).write(Budget::new());
                 (&raw mut (*thread).timer).write(Timer::default());
                 (&raw mut (*thread).native_stack_limit).write(stack::pointer() - remaining + STACK_MARGIN);

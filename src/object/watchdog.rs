@@ -2,15 +2,15 @@
 //!
 //! State:     each thread has a word: 0, a deadline, or a length of time that the watchdog turns into a deadline when it
 //!            first sees it. So a limit is never early, and is late by at most two ticks.
-//! Sleep:     a thread stores its word and then loads `IS_AWAKE`, with no fence, which would be a tenth of a short call. So
-//!            the watchdog clears `IS_AWAKE` a whole tick before its last look: far longer than a store takes to land.
+//! Pair A:    a thread stores its word and then loads `IS_AWAKE`. The watchdog clears `IS_AWAKE` and then reads every word.
+//!            With a fence between on each side, one sees the other, so it never sleeps through a deadline.
 
 use std::cell::Cell;
 use std::ptr::NonNull;
 use std::time::{Duration, Instant};
 
 use super::Thread;
-use crate::sync::{AtomicBool, AtomicU64, Mutex, OnceLock, Relaxed, SeqCst, compiler_fence};
+use crate::sync::{AtomicBool, AtomicU64, Mutex, OnceLock, Relaxed, heavy_fence, light_fence};
 
 const TICK: Duration = Duration::from_millis(1);
 /// It sleeps after so many ticks that found nothing armed.
@@ -94,7 +94,7 @@ impl Thread {
     fn arm(&self, word: u64) {
         self.be_watched();
         self.timer.word.store(word, Relaxed);
-        compiler_fence(SeqCst);
+        light_fence(); // pair A
         if !IS_AWAKE.load(Relaxed) {
             wake();
         }
@@ -121,8 +121,8 @@ fn watch() {
             idle = if tick() { 0 } else { idle + 1 };
             std::thread::sleep(TICK);
         }
-        IS_AWAKE.store(false, SeqCst);
-        std::thread::sleep(TICK);
+        IS_AWAKE.store(false, Relaxed);
+        heavy_fence(); // pair A
         if !tick() {
             std::thread::park();
         }

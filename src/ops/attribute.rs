@@ -132,6 +132,7 @@ pub fn super_object_attr(t: &Thread, proxy: Gc<Super>, name: Name) -> Result<Opt
 }
 
 /// `object.name` for a call: a function and its receiver, or a callable alone.
+#[inline(always)]
 pub fn get_method(t: &Thread, object: Value, name: Name) -> Result<(Value, Option<Value>)> {
     let class = object.class(t);
     if let Some(method) = class.lookup(t, name).filter(|&attribute| is_unbound_method(attribute))

@@ -1,58 +1,60 @@
 //! Stopping the world, and handshakes.
 //!
-//! State:     each thread has a status word. It is `RUNNING` while it may touch the heap; a thread that is blocked or in
-//!            host code is not, and counts as stopped.
+//! State:     each thread has a flag, set while it may touch the heap, and a word of requests. A thread that is blocked or
+//!            in host code is not *running*, and counts as stopped.
 //! Invariant: between `stop` and `resume`, only the stopper is running.
-//! Fairness:  `resume` makes each waiting thread `RUNNING` on its behalf, so the next stop waits for it to make progress.
-//! Pair A:    Release in `leave` and `poll`, Acquire where a stopper or a handshake looks: it sees the thread's writes.
-//! Pair B:    Release in `resume` and `handshake`, Acquire in `enter` and `poll`: the thread sees the requester's writes.
+//! Fairness:  `resume` sets the flag of each waiting thread on its behalf, so the next stop waits for it to make progress.
+//! Pair A:    Release in `leave` and `answer`, Acquire where a stopper or a handshake looks: it sees the thread's writes.
+//! Pair B:    Release in `resume` and `handshake`, Acquire in `enter` and `answer`: the thread sees the requester's writes.
+//! Pair C:    a thread writes its flag and then reads its requests. A requester writes those and then reads the flag. With
+//!            a fence between on each side, one sees the other. The thread's is the light one, so host calls are cheap.
 
-use crate::sync::{AcqRel, Acquire, AtomicU32, Condvar, Mutex, Relaxed, Release, spin_briefly};
+use crate::sync::{
+    AcqRel, Acquire, AtomicU32, Condvar, Mutex, Relaxed, Release, heavy_fence, light_fence, spin_briefly,
+};
 
-const RUNNING: u32 = 1;
-/// Wants to run as soon as the stop ends.
-const WAITING: u32 = 2;
-const STOP: u32 = 4;
-const HANDSHAKE: u32 = 8;
+/// Wants to run as soon as the stop ends. It changes only under the world's lock.
+const WAITING: u32 = 1;
+const STOP: u32 = 2;
+const HANDSHAKE: u32 = 4;
 /// The lowest of the bits that other layers may use for requests of their own.
-pub const FIRST_REQUEST: u32 = 16;
+pub const FIRST_REQUEST: u32 = 8;
 
-pub struct Status(AtomicU32);
-
-impl Default for Status {
-    fn default() -> Status {
-        Status(AtomicU32::new(0))
-    }
+#[derive(Default)]
+#[repr(C)]
+pub struct Status {
+    requests: AtomicU32,
+    running: AtomicU32,
 }
 
 impl Status {
     /// Whether a running thread has anything to do at a safepoint.
     #[inline(always)]
     pub fn needs_attention(&self) -> bool {
-        self.0.load(Relaxed) != RUNNING
+        self.requests.load(Relaxed) != 0
     }
 
-    pub fn is_running(&self) -> bool {
-        self.0.load(Acquire) & RUNNING != 0 // pair A
+    fn is_running(&self) -> bool {
+        self.running.load(Acquire) != 0 // pair A
     }
 
     pub fn request(&self, requests: u32) {
-        self.0.fetch_or(requests, Release); // request
+        self.requests.fetch_or(requests, Release); // request
     }
 
     #[inline]
     pub fn has(&self, requests: u32) -> bool {
-        self.0.load(Relaxed) & requests != 0
+        self.requests.load(Relaxed) & requests != 0
     }
 
     /// Withdraws `request`, and tells whether it was there.
     #[inline]
     pub fn take(&self, request: u32) -> bool {
-        self.has(request) && self.0.fetch_and(!request, Acquire) & request != 0
+        self.has(request) && self.requests.fetch_and(!request, Acquire) & request != 0
     }
 
     fn owes_handshake(&self) -> bool {
-        self.0.load(Acquire) & (RUNNING | HANDSHAKE) == RUNNING | HANDSHAKE // pair A
+        self.is_running() && self.requests.load(Acquire) & HANDSHAKE != 0 // pair A
     }
 }
 
@@ -101,29 +103,29 @@ impl<M: Member> World<M> {
         visit(&self.state.lock().members)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn leave(&self, me: &Status) {
-        let before = me.0.fetch_and(!RUNNING, Release); // pair A
-        if before & (STOP | HANDSHAKE) != 0 {
-            self.answer();
+        me.running.store(0, Release); // pair A
+        light_fence(); // pair C
+        if me.has(STOP | HANDSHAKE) {
+            self.tell_of_leaving();
         }
     }
 
     /// Starts running, once no stop is in progress. Meanwhile `help` is called now and then.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&self, me: &Status, help: impl Fn()) {
-        let next = |bits| Some(bits & !HANDSHAKE | if bits & STOP == 0 { RUNNING } else { WAITING });
-        let before = me.0.fetch_update(AcqRel, Relaxed, next); // pair B
-        if before.is_ok_and(|bits| bits & STOP != 0) {
-            self.wait_for_resume(me, &help);
-        }
+        me.running.store(1, Relaxed);
+        light_fence(); // pair C
+        self.poll(me, help);
     }
 
     /// Answers any stop or handshake.
+    #[inline(always)]
     pub fn poll(&self, me: &Status, help: impl Fn()) {
-        if me.has(STOP | HANDSHAKE) {
-            self.leave(me);
-            self.enter(me, help);
+        let requests = me.requests.load(Acquire); // pair B
+        if requests & (STOP | HANDSHAKE) != 0 {
+            self.answer(me, &help);
         }
     }
 
@@ -137,9 +139,13 @@ impl<M: Member> World<M> {
         state.stopping = true;
         let is_other = |member: &&M| !std::ptr::eq(member.status(), me);
         for member in state.members.iter().filter(is_other) {
-            member.status().0.fetch_or(STOP, Relaxed); // stop
+            member.status().requests.fetch_or(STOP, Relaxed); // stop
         }
+        let is_alone = state.members.len() == 1;
         drop(state);
+        if !is_alone {
+            heavy_fence(); // pair C
+        }
         self.wait_until(|members| !members.iter().filter(is_other).any(|member| member.status().is_running()));
         Some(self.with_members(<[M]>::to_vec))
     }
@@ -148,8 +154,10 @@ impl<M: Member> World<M> {
         let mut state = self.state.lock();
         state.stopping = false;
         for member in &state.members {
-            let next = |bits| Some(bits & !(STOP | WAITING) | if bits & WAITING == 0 { 0 } else { RUNNING });
-            let _ = member.status().0.fetch_update(Release, Relaxed, next); // pair B
+            if member.status().has(WAITING) {
+                member.status().running.store(1, Relaxed);
+            }
+            member.status().requests.fetch_and(!(STOP | WAITING), Release); // pair B
         }
         self.resumed.notify_all();
     }
@@ -163,15 +171,31 @@ impl<M: Member> World<M> {
     /// see the caller's earlier writes before they next touch the heap. The caller must not be running.
     pub fn handshake(&self, requests: u32, chosen: impl Fn(&M) -> bool) {
         for member in self.state.lock().members.iter().filter(|member| chosen(member)) {
-            member.status().0.fetch_or(requests | HANDSHAKE, Release); // pair B
+            member.status().requests.fetch_or(requests | HANDSHAKE, Release); // pair B
         }
+        heavy_fence(); // pair C
         self.wait_until(|members| !members.iter().any(|member| chosen(member) && member.status().owes_handshake()));
     }
 
     #[cold]
-    fn answer(&self) {
+    fn tell_of_leaving(&self) {
         let _state = self.state.lock(); // or the waiter could miss this between its check and its sleep
         self.answered.notify_all();
+    }
+
+    #[cold]
+    fn answer(&self, me: &Status, help: &dyn Fn()) {
+        let state = self.state.lock();
+        let must_wait = me.requests.fetch_and(!HANDSHAKE, AcqRel) & STOP != 0; // pair A, pair B
+        if must_wait {
+            me.requests.fetch_or(WAITING, Relaxed);
+            me.running.store(0, Release); // pair A
+        }
+        self.answered.notify_all();
+        drop(state);
+        if must_wait {
+            self.wait_for_resume(me, help);
+        }
     }
 
     fn wait_until(&self, done: impl Fn(&[M]) -> bool) {
@@ -185,7 +209,7 @@ impl<M: Member> World<M> {
 
     #[cold]
     fn wait_for_resume(&self, me: &Status, help: &dyn Fn()) {
-        let is_resumed = || me.0.load(Acquire) & RUNNING != 0; // pair B
+        let is_resumed = || me.requests.load(Acquire) & WAITING == 0; // pair B
         while !spin_briefly(|| {
             help();
             is_resumed()

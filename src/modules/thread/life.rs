@@ -153,7 +153,7 @@ impl Threads {
             let _ending = ending;
             system::adopt_ident(ident);
             ThreadHandle::new(runtime).inside(|t| match allowance {
-                Some(allowance) => t.limited(&allowance, Nesting::Apart, || run(t)).0,
+                Some(allowance) => t.limited(&allowance, Nesting::Apart, || run(t)),
                 None => run(t),
             });
         };
