@@ -60,14 +60,15 @@ pub fn compile(t: &Thread, tree: Value, filename: Gc<Str>, options: Options) -> 
     };
     let written = ops::call(t, ops::import_from(t, "_ast_source", "write")?, &[tree, Str::new(t, root).into()])?;
     let parts = ops::unpack(t, written, 2)?;
-    let code = compile_source(t, Source::Text(FromValue::require(t, parts[0])?), filename, options)?;
+    // A borrow would point outside the heap, and so would not keep the code object, and with it the unit, alive.
+    let unit = compile_source(t, Source::Text(FromValue::require(t, parts[0])?), filename, options)?.unit.clone();
     let locate = |span: Span| {
         let position = [span.line, span.column, span.end_line, span.end_column].map(|it| Value::small(it.into()));
         let original = ops::unpack(t, ops::call(t, parts[1], &position)?, 4)?;
         let at = |index: usize| u32::require(t, original[index]);
         Ok(Span { line: at(0)?, column: at(1)?, end_line: at(2)?, end_column: at(3)? })
     };
-    let unit = Unit { first_line: 1, ..relocated(t, &code.unit, &locate)? };
+    let unit = Unit { first_line: 1, ..relocated(t, &unit, &locate)? };
     Ok(Code::new(t, Arc::new(unit), filename))
 }
 
