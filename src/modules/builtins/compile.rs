@@ -183,10 +183,10 @@ impl<'a> Source<'a> {
         };
         let after_mark = bytes.strip_prefix("\u{feff}".as_bytes());
         let is_utf8 = |name: &str| format!("{}-", name.to_lowercase().replace('_', "-")).starts_with("utf-8-");
+        let line_at = |offset| bytes.iter().take(offset).filter(|&&byte| byte == b'\n').count() as u32 + 1;
         match declared_encoding(after_mark.unwrap_or(bytes)).filter(|name| !is_utf8(name)) {
             None => str::from_utf8(bytes).map_err(|error| {
-                let (valid, byte) = (&bytes[..error.valid_up_to()], bytes[error.valid_up_to()]);
-                let line = memchr::memchr_iter(b'\n', valid).count() as u32 + 1;
+                let (line, byte) = (line_at(error.valid_up_to()), bytes[error.valid_up_to()]);
                 let message =
                     format!("Non-UTF-8 code starting with '\\x{byte:02x}' on line {line}, but no encoding declared");
                 let text = bytes.split(|&byte| byte == b'\n').nth(line as usize - 1).unwrap_or_default();
@@ -198,7 +198,9 @@ impl<'a> Source<'a> {
             }
             Some(name) => match codec::decode(t, bytes, name, "strict") {
                 Err(error) if error.is(&exceptions::LookupError) || error.is(&exceptions::ValueError) => {
-                    Err(error_in_line(t, &ops::str(t, error.value())?.to_string(), filename, 0))
+                    let start = ops::get_optional_attr(t, error.value(), name!(t, "start"))?.and_then(Value::as_i64);
+                    let line = start.map_or(0, |start| line_at(start as usize));
+                    Err(error_in_line(t, &ops::str(t, error.value())?.to_string(), filename, line))
                 }
                 decoded => ops::utf8(t, decoded?),
             },
