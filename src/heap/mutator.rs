@@ -18,6 +18,8 @@ pub(super) const COLLECT: u32 = FIRST_REQUEST << 1;
 /// Never withdrawn: it sends a stressed heap's threads to every safepoint.
 const STRESS: u32 = FIRST_REQUEST << 2;
 pub const FIRST_CLIENT_REQUEST: u32 = FIRST_REQUEST << 3;
+/// A collection visits every thread, so ended threads may leave this much garbage for each living one before it is due.
+const ORPHAN_BYTES_PER_THREAD: usize = 128 << 10;
 
 thread_local! {
     static CURRENT: Cell<*const Mutator> = const { Cell::new(std::ptr::null()) };
@@ -125,10 +127,11 @@ impl Mutator {
         let heap = self.heap();
         self.enter();
         hand_over();
+        let allowance = NURSERY_BYTES.max(heap.world.with_members(<[Handle]>::len) * ORPHAN_BYTES_PER_THREAD);
         let mut space = heap.space.lock();
         space.orphans.absorb(&mut self.allocator.nursery.borrow_mut());
         space.pool.absorb(&mut self.allocator.pool.borrow_mut());
-        let is_due = space.orphans.bytes >= NURSERY_BYTES;
+        let is_due = space.orphans.bytes >= allowance;
         drop(space);
         let ticket = self.owner.vacate(&heap.seats);
         heap.world.quit(&self.status);
