@@ -63,6 +63,8 @@ pub fn bind_builtin(t: &Thread, attribute: Value, object: Option<Value>, class: 
         slot_of(t, member, object)?.get().or(default).ok_or_else(|| super::no_attribute(t, object, member.name))
     } else if let Some(accessor) = attribute.cast::<Accessor>() {
         check_applies(t, accessor.owner, accessor.getter.python_name(), object)?;
+        // A wrapper's getter may read the same attribute of what it wraps.
+        t.check_stack(" while getting an attribute")?;
         accessor.getter.invoke(t, Arguments::new(&[object]))
     } else if attribute.cast::<Super>().is_some_and(|unbound| unbound.object.get().is_none()) {
         let skipped =

@@ -12,6 +12,8 @@ use crate::compile::{CompileError, ErrorKind, Source, recurse};
 const MAX_BRACKETS: usize = 200;
 const MAX_INDENTS: usize = 99;
 const MAX_EXPRESSION_DEPTH: usize = 6000;
+/// Lambdas in the defaults of lambdas. The parser does not grow its stack between them.
+const MAX_LAMBDA_DEFAULTS: usize = 16;
 /// More than the stack that dropping one level of a tree takes.
 const DROP_FRAME_BYTES: usize = 256;
 
@@ -37,6 +39,8 @@ fn excess(text: &str) -> Option<(ErrorKind, &'static str)> {
     use TokenKind as T;
     let mut lexer = ruff_python_parser::lexer::lex(text, ruff_python_parser::Mode::Module);
     let (mut brackets, mut indents, mut prefixes) = (0usize, 0usize, 0);
+    // For each lambda whose parameters are being read, the brackets around it.
+    let mut lambdas = Vec::new();
     loop {
         let token = lexer.next_token();
         match token {
@@ -45,6 +49,9 @@ fn excess(text: &str) -> Option<(ErrorKind, &'static str)> {
             T::Rpar | T::Rsqb | T::Rbrace => brackets = brackets.saturating_sub(1),
             T::Indent => indents += 1,
             T::Dedent => indents = indents.saturating_sub(1),
+            T::Lambda => lambdas.push(brackets),
+            T::Colon => _ = lambdas.pop_if(|around| *around >= brackets),
+            T::Newline => lambdas.clear(),
             _ => {}
         }
         let is_prefix = matches!(token, T::Minus | T::Plus | T::Tilde | T::Not | T::Await | T::Star);
@@ -53,7 +60,7 @@ fn excess(text: &str) -> Option<(ErrorKind, &'static str)> {
             return Some((ErrorKind::Syntax, "too many nested parentheses"));
         } else if indents > MAX_INDENTS {
             return Some((ErrorKind::Indentation, "too many levels of indentation"));
-        } else if prefixes > MAX_EXPRESSION_DEPTH {
+        } else if prefixes > MAX_EXPRESSION_DEPTH || lambdas.len() > MAX_LAMBDA_DEFAULTS {
             return Some((ErrorKind::TooDeep, TOO_DEEP));
         }
     }
