@@ -33,6 +33,11 @@ impl Project {
         Project { folder: folder.canonicalize().unwrap(), variables: Vec::new(), input: "" }
     }
 
+    fn file(self, name: &str, contents: &[u8]) -> Project {
+        fs::write(self.folder.join(name), contents).unwrap();
+        self
+    }
+
     fn variable(mut self, name: &'static str, value: &'static str) -> Project {
         self.variables.push((name, value));
         self
@@ -42,11 +47,15 @@ impl Project {
         Project { input, ..self }
     }
 
-    /// The folder's path reads as `HERE` in the output.
     fn run(&self, arguments: &[&str]) -> Outcome {
+        self.run_into(Stdio::piped(), arguments)
+    }
+
+    /// The folder's path reads as `HERE` in the output.
+    fn run_into(&self, out: impl Into<Stdio>, arguments: &[&str]) -> Outcome {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ophion"));
         command.args(arguments).current_dir(&self.folder).env_clear().envs(self.variables.clone());
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command.stdin(Stdio::piped()).stdout(out).stderr(Stdio::piped()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(self.input.as_bytes()).unwrap();
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap().replace(self.folder.to_str().unwrap(), "HERE");
@@ -141,6 +150,65 @@ fn a_syntax_error_shows_the_file_the_line_and_a_caret() {
     let expected =
         "  File \"HERE/bad.py\", line 2\n    return x\n    ^^^^^^^^\nSyntaxError: 'return' outside function\n";
     assert_eq!(Project::with(&[("bad.py", "x = 1\nreturn x\n")]).run(&["bad.py"]), fails(1, expected));
+}
+
+#[test]
+fn source_runs_however_it_was_saved() {
+    let plain = "def größe():\n    return '''é\nb''' + \\\n        'c'\nprint(ascii(größe()))\n";
+    let latin_1 = |text: String| text.chars().map(|letter| letter as u8).collect::<Vec<_>>();
+    for source in [
+        plain.into(),
+        format!("\u{feff}{plain}").into_bytes(),
+        plain.replace('\n', "\r\n").into_bytes(),
+        plain.replace('\n', "\r").into_bytes(),
+        plain.replace("    ", "\t").into_bytes(),
+        plain.trim_end().into(),
+        format!("\x0c\n{plain}  ").into_bytes(),
+        latin_1(format!("# -*- coding: latin-1 -*-\n{plain}")),
+        latin_1(format!("#!/usr/bin/env python\r\n# vim: set fileencoding=cp1252 :\r\n{plain}")),
+    ] {
+        let project = Project::with(&[]).file("prüfung 1.py", &source);
+        for arguments in [&["prüfung 1.py"][..], &["-m", "prüfung 1"]] {
+            assert_eq!(project.run(arguments), prints("'\\xe9\\nbc'\n"), "{}", source.escape_ascii());
+        }
+    }
+}
+
+#[test]
+fn unreadable_source_is_a_syntax_error_at_its_line() {
+    for (source, cause) in [
+        (&b"x = 1\ny = '\xe9'\n"[..], "Non-UTF-8 code starting with '\\xe9'"),
+        (b"# coding: ascii\ny = '\xe9'\n", "can't decode byte 0xe9"),
+        (b"x = 1\r\ny = \0\r\n", "null bytes"),
+    ] {
+        let Outcome { status, err, .. } = Project::with(&[]).file("bad.py", source).run(&["bad.py"]);
+        let names_the_place = err.starts_with("  File \"HERE/bad.py\", line 2\n");
+        assert!(status == 1 && names_the_place && err.contains("SyntaxError: ") && err.contains(cause), "{err}");
+    }
+}
+
+#[test]
+fn output_that_cannot_be_written_fails_the_run() {
+    let project = Project::with(&[]);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let outcome = project.run_into(writer, &["-c", "while True: print('more')"]);
+    assert!(outcome.status != 0 && outcome.err.contains("BrokenPipeError: [Errno 32]"), "{outcome:?}");
+
+    // The line is still in the buffer when the program ends.
+    let outcome = project.run_into(fs::File::create("/dev/full").unwrap(), &["-c", "print('all')"]);
+    assert!(outcome.status == 120 && outcome.err.contains("OSError: [Errno 28]"), "{outcome:?}");
+}
+
+#[test]
+fn an_unclosed_file_is_written_however_the_program_ends() {
+    let project = Project::with(&[]);
+    for ending in ["pass", "1 / 0", "sys.exit(3)", "os._exit(0)"] {
+        let program = format!("import os, sys; open('kept', 'w').write(sys.argv[1]); {ending}");
+        project.run(&["-c", &program, ending]);
+        assert_eq!(fs::read_to_string(project.folder.join("kept")).unwrap(), ending);
+    }
+    assert!(project.run(&["-c", "open('/dev/full', 'w').write('lost')"]).err.contains("OSError: [Errno 28]"));
 }
 
 #[test]

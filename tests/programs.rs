@@ -1,5 +1,7 @@
 //! Runs each `tests/programs/<area>/<name>.py`, which must print exactly `<name>.out`.
 
+#![cfg(feature = "cli")]
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 

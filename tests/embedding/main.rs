@@ -2,6 +2,8 @@
 
 mod basics;
 mod conversions;
+mod depth;
+mod growth;
 mod host;
 mod limits;
 mod memory;

@@ -4,6 +4,7 @@ import array
 import binascii
 import cmath
 import collections
+import inspect
 import io
 import itertools
 import random
@@ -61,15 +62,25 @@ RECEIVERS = [
     lambda: unicodedata,
 ]
 
+
+def parameters(receiver, name):
+    try:
+        return list(inspect.signature(getattr(receiver, name)).parameters)
+    except Exception:
+        return ["key", "default", "start"]
+
+
 chooser = random.Random(1)
 outcomes = set()
 for make in RECEIVERS:
     for name in sorted(set(dir(make())) - {"__class__", "__loader__"}):
-        for count in [0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3]:
+        keys = [*parameters(make(), name), "é\ud800"]
+        for count, by_keyword in [(0, 0), *[(1, 0), (2, 0)] * 4, (3, 0), (3, 0), (1, 1), (1, 1), (2, 1), (2, 2), (3, 2)]:
             containers.clear()
             receiver, arguments = make(), [argument() for argument in chooser.choices(ARGUMENTS, k=count)]
+            keywords = {chooser.choice(keys): arguments.pop() for _ in range(by_keyword)}
             try:
-                getattr(receiver, name)(*arguments)
+                getattr(receiver, name)(*arguments, **keywords)
                 outcomes.add("returned")
             except SystemError as error:
                 print(name, error)
