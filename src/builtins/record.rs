@@ -26,8 +26,8 @@ macro_rules! record {
             enum Place { $($field,)+ $($($hidden,)+)? }
 
             methods! { MEMBERS:
-                $(get fn $field(t, this: Gc<Tuple>) -> Option<Value> { $record.field(this, Place::$field as usize) })+
-                $($(get fn $hidden(t, this: Gc<Tuple>) -> Option<Value> {
+                $(field fn $field(t, this: Gc<Tuple>) -> Option<Value> { $record.field(this, Place::$field as usize) })+
+                $($(field fn $hidden(t, this: Gc<Tuple>) -> Option<Value> {
                     $record.field(this, Place::$hidden as usize)
                 })+)?
                 const fn n_fields(t) -> usize { $record.field_count() }

@@ -78,7 +78,7 @@ pub enum MemberKind {
     Method,
     ClassMethod,
     Getter,
-    /// A getter with no setter, which refuses a store in the words of a read-only slot.
+    /// A getter with no setter, which Python sees as a read-only slot.
     Field,
     Setter,
     /// `call` gives the value, once.
@@ -143,6 +143,20 @@ pub fn docstring(t: &Thread, doc: &str) -> Value {
     if doc.is_empty() { Value::NONE } else { Str::new(t, &doc.trim().replace("\n ", "\n")).into() }
 }
 
+/// Whether CPython has a slot for the method of this name, and so shows it as a wrapper.
+#[rustfmt::skip]
+pub fn is_slot_name(name: &str) -> bool {
+    let is_operator = |word| matches!(word,
+        "add" | "sub" | "mul" | "matmul" | "truediv" | "floordiv" | "mod" | "divmod" | "pow" | "lshift" | "rshift" | "and"
+        | "or" | "xor");
+    let Some(word) = name.strip_prefix("__").and_then(|rest| rest.strip_suffix("__")) else { return false };
+    is_operator(word) || word.strip_prefix(['r', 'i']).is_some_and(is_operator) || matches!(word,
+        "lt" | "le" | "eq" | "ne" | "gt" | "ge" | "neg" | "pos" | "abs" | "invert" | "bool" | "int" | "float" | "index"
+        | "hash" | "repr" | "str" | "call" | "init" | "del" | "len" | "iter" | "next" | "await" | "aiter" | "anext"
+        | "getitem" | "setitem" | "delitem" | "contains" | "getattribute" | "setattr" | "delattr" | "get" | "set"
+        | "delete" | "buffer" | "release_buffer")
+}
+
 impl Member {
     #[inline(always)]
     pub fn invoke(&self, t: &Thread, arguments: Arguments) -> Result<Value> {
@@ -151,15 +165,6 @@ impl Member {
 
     pub fn python_name(&self) -> &'static str {
         self.name.strip_prefix("r#").unwrap_or(self.name)
-    }
-
-    /// Whether CPython has a slot for it, and so shows it as a wrapper.
-    fn is_special(&self) -> bool {
-        let Some(word) = self.name.strip_prefix("__").and_then(|rest| rest.strip_suffix("__")) else { return false };
-        let is_for_copying = matches!(word, "reduce" | "reduce_ex" | "getstate" | "setstate" | "getnewargs" | "copy");
-        let is_for_classes = matches!(word, "subclasses" | "instancecheck" | "subclasscheck" | "set_name");
-        let is_other = matches!(word, "format" | "dir" | "sizeof" | "reversed" | "length_hint" | "enter" | "exit");
-        !(is_for_copying || is_for_classes || is_other)
     }
 
     /// The value of a function or a constant.
@@ -180,10 +185,14 @@ impl Member {
         let descriptor = |def| t.new_of(def, Builtin { member: self, receiver: None, owner: class.into() }).into();
         match self.kind {
             MemberKind::Function | MemberKind::New | MemberKind::Constant => self.unbound(t, class.into()).ok(),
-            MemberKind::Method if self.is_special() => Some(descriptor(&classes::WRAPPER_DESCRIPTOR)),
+            MemberKind::Method if is_slot_name(self.name) => Some(descriptor(&classes::WRAPPER_DESCRIPTOR)),
             MemberKind::Method => Some(descriptor(&classes::METHOD_DESCRIPTOR)),
             MemberKind::ClassMethod => Some(descriptor(&classes::CLASS_METHOD_DESCRIPTOR)),
-            MemberKind::Getter | MemberKind::Field => {
+            MemberKind::Field => {
+                let name = Name::new(t, self.python_name());
+                Some(t.new(SlotDescriptor { owner: class, name, word: 0, field: Some(self) }).into())
+            }
+            MemberKind::Getter => {
                 let setter = siblings.find(|other| other.kind == MemberKind::Setter && other.name == self.name);
                 Some(t.new(Accessor { owner: class, getter: self, setter }).into())
             }
@@ -211,7 +220,7 @@ impl Builtin {
     }
 
     pub fn bind(&self, t: &Thread, receiver: Value) -> Value {
-        let is_wrapper = self.member.kind == MemberKind::Method && self.member.is_special();
+        let is_wrapper = self.member.kind == MemberKind::Method && is_slot_name(self.member.name);
         let def = if is_wrapper { &classes::METHOD_WRAPPER } else { &classes::BUILTIN_FUNCTION };
         t.new_of(def, Builtin { member: self.member, receiver: Some(receiver), owner: self.owner }).into()
     }

@@ -28,11 +28,13 @@ traced! {
         pub dict: Field<Option<Gc<Dict>>>,
     }
 
-    /// A member of `__slots__`, or a slot of a native class.
+    /// A member of `__slots__`, or a slot or a read-only field of a native class.
     pub struct SlotDescriptor {
         pub owner: Gc<Type>,
         pub name: Name,
         pub word: usize,
+        /// For a field: what reads it, in place of `word`.
+        pub field: Option<&'static Member>,
     }
 
     /// An attribute that Rust code computes.

@@ -59,6 +59,10 @@ pub fn bind_builtin(t: &Thread, attribute: Value, object: Option<Value>, class: 
     } else if let Some(property) = attribute.cast::<Property>() {
         call(t, property.getter.get().ok_or_else(|| lacks_accessor(t, property, object, "getter"))?, &[object])
     } else if let Some(member) = attribute.cast::<SlotDescriptor>() {
+        if let Some(field) = member.field {
+            check_applies(t, member.owner, field.python_name(), object)?;
+            return field.invoke(t, Arguments::new(&[object]));
+        }
         let default = (!member.owner.is_mutable()).then_some(Value::NONE);
         slot_of(t, member, object)?.get().or(default).ok_or_else(|| super::no_attribute(t, object, member.name))
     } else if let Some(accessor) = attribute.cast::<Accessor>() {
@@ -95,6 +99,10 @@ pub fn store_through_builtin(t: &Thread, attribute: Value, object: Value, value:
             if value.is_some() { (&property.setter, "setter") } else { (&property.deleter, "deleter") };
         call(t, function.get().ok_or_else(|| lacks_accessor(t, property, object, role))?, arguments)?;
     } else if let Some(member) = attribute.cast::<SlotDescriptor>() {
+        if let Some(field) = member.field {
+            check_applies(t, member.owner, field.python_name(), object)?;
+            raise!(AttributeError, "readonly attribute");
+        }
         let slot = slot_of(t, member, object)?;
         match value {
             Some(value) => slot.set(value),
@@ -104,9 +112,6 @@ pub fn store_through_builtin(t: &Thread, attribute: Value, object: Value, value:
     } else if let Some(accessor) = attribute.cast::<Accessor>() {
         let (name, owner) = (accessor.getter.python_name(), accessor.owner);
         check_applies(t, owner, name, object)?;
-        if accessor.getter.kind == MemberKind::Field {
-            raise!(AttributeError, "readonly attribute");
-        }
         let Some(setter) = accessor.setter else {
             raise!(AttributeError, "attribute '{name}' of '{}' objects is not writable", owner.display_name());
         };

@@ -9,6 +9,7 @@ methods! { pub SLOT:
         format!("{}.{}", this.owner.qualified_name(), this.name)
     }
     field fn __objclass__(t, this: Gc<SlotDescriptor>) -> Gc<Type> { this.owner }
+    get fn __doc__(t, this: Gc<SlotDescriptor>) -> Option<Value> { this.field.map(|field| docstring(t, field.doc)) }
     fn __reduce__(t, this: Gc<SlotDescriptor>) -> Result<Value> { reduce_to_attribute(t, this.owner.into(), this.name) }
 
     fn __repr__(t, this: Gc<SlotDescriptor>) -> String {

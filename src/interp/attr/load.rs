@@ -173,8 +173,9 @@ pub fn hook(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
 /// Calls a native descriptor, which may reach a safepoint.
 #[inline(never)]
 fn read_native(t: &Thread, object: Receiver, descriptor: Value, name: Name) -> Result<Value> {
-    let result = match descriptor.exact::<Accessor>() {
-        Some(accessor) => accessor.getter.invoke(t, Arguments::new(&[object.value])),
+    let field = || descriptor.exact::<SlotDescriptor>()?.field;
+    let result = match descriptor.exact::<Accessor>().map(|accessor| accessor.getter).or_else(field) {
+        Some(getter) => getter.invoke(t, Arguments::new(&[object.value])),
         None if let Some(read) = descriptor.class(t).native.and_then(|def| def.reader) => {
             read(t, descriptor, object.value)
         }

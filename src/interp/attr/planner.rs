@@ -92,7 +92,8 @@ fn of_instance(t: &Thread, object: Receiver, name: Name, hint_failed: bool) -> O
         _ if attribute.is_plain() => Some((PlanKind::Nondescriptor, shadowing, [address as u64, 0, 0])),
         _ if ops::is_unbound_method(attribute) => holding(PlanKind::Method, shadowing, attribute),
         Kind::StaticMethod | Kind::ClassMethod => holding(PlanKind::Wrapped, shadowing, attribute),
-        Kind::SlotDescriptor => member_of(object, attribute),
+        Kind::SlotDescriptor if attribute.cast::<SlotDescriptor>()?.field.is_none() => member_of(object, attribute),
+        Kind::SlotDescriptor if !class.inherits(attribute.cast::<SlotDescriptor>()?.owner) => None,
         Kind::Property if python_function(attribute.cast::<Property>()?.getter.get()).is_some() => {
             holding(PlanKind::Property, 0, attribute)
         }
@@ -112,7 +113,7 @@ fn of_instance(t: &Thread, object: Receiver, name: Name, hint_failed: bool) -> O
 
 fn member_of(object: Receiver, descriptor: Value) -> Option<Choice> {
     let member = descriptor.cast::<SlotDescriptor>().filter(|member| object.class.inherits(member.owner))?;
-    object.value.slot_at(member.word).map(|_| (PlanKind::Slot, member.word, [0; 3]))
+    object.value.slot_at(member.word).filter(|_| member.field.is_none()).map(|_| (PlanKind::Slot, member.word, [0; 3]))
 }
 
 /// The plan for an attribute that the object holds itself.

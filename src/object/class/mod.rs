@@ -254,7 +254,8 @@ impl Gc<Type> {
     fn add_slot_descriptors(self, t: &Thread, first_word: usize, names: impl Iterator<Item = Name>) {
         for (name, word) in names.zip(first_word..) {
             if self.dict().get_name(name).is_none() {
-                self.dict().set_exclusively(t, name, t.new(SlotDescriptor { owner: self, name, word }).into());
+                let descriptor = SlotDescriptor { owner: self, name, word, field: None };
+                self.dict().set_exclusively(t, name, t.new(descriptor).into());
             }
         }
     }

@@ -132,6 +132,7 @@ impl Signature {
                     raise!(TypeError, "argument for {name}() given by name ('{keyword}') and position ({position})");
                 }
                 None if self.takes_keywords => {}
+                None if self.is_wrapper() => raise!(TypeError, "wrapper {name}() takes no keyword arguments"),
                 None if self.is_positional_only() => {
                     raise!(TypeError, "{}() takes no keyword arguments", self.qualified_name(arguments))
                 }
@@ -166,6 +167,12 @@ impl Signature {
     fn is_positional_only(&self) -> bool {
         let mut modes = self.parameters.iter().skip(self.receivers).map(|parameter| parameter.mode);
         modes.all(|mode| matches!(mode, ParameterMode::PositionalOnly | ParameterMode::Rest))
+    }
+
+    /// Whether it is a special method with fixed operands, whose errors are worded as those of CPython's slot wrappers.
+    fn is_wrapper(&self) -> bool {
+        let takes_anything = matches!(self.name, "__init__" | "__call__");
+        self.receivers == 1 && is_slot_name(self.name) && !takes_anything && self.is_positional_only()
     }
 
     /// What errors call it: a constructor goes by the name of its native class.
@@ -208,13 +215,12 @@ impl Signature {
         };
         let plural = if expected == 1 { "" } else { "s" };
         match (bound, expected) {
+            _ if self.is_wrapper() && min < max => error!(TypeError, "expected {min} or {max} arguments, got {given}"),
+            _ if self.is_wrapper() => error!(TypeError, "expected {expected} argument{plural}, got {given}"),
             _ if !self.is_positional_only()
                 && (self.name != "__new__" || self.max_positional < self.parameters.len()) =>
             {
                 error!(TypeError, "{name}() takes {bound}{expected} positional argument{plural} ({given} given)")
-            }
-            _ if matches!(self.name, "__pow__" | "__rpow__") => {
-                error!(TypeError, "expected {min} or {max} arguments, got {given}")
             }
             ("", 0) => error!(TypeError, "{qualified}() takes no arguments ({given} given)"),
             ("", 1) => error!(TypeError, "{qualified}() takes exactly one argument ({given} given)"),
