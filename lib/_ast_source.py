@@ -2,18 +2,27 @@
 
 import ast
 import copy
+import keyword
 from collections.abc import Callable, Iterator
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 Position = tuple[int, int, int, int]
 
 CONSTANT_TYPES = (type(None), type(...), bool, int, float, complex, str, bytes, tuple, frozenset)
+# The fields that hold names of variables, attributes and parameters.
+NAME_FIELDS = {"id", "attr", "arg", "asname", "name", "names", "rest", "kwd_attrs"}
+# A name in a tree may be any string. One that is no identifier is written as these letters around its bytes in hex.
+ESCAPE = "\u01c2\u01c1{}\u01c2"
 
 
 def write(tree: ast.AST, root: str) -> tuple[str, Callable[[int, int, int, int], Position]]:
     """The text, and a function from a position in it to the position that the tree gives."""
     if not isinstance(tree, getattr(ast, root)):
         raise TypeError(f"expected {root} node, got {type(tree).__name__}")
-    check(tree)
+    tree = writable(tree)
     if isinstance(tree, ast.Interactive) and len(tree.body) > 1:
         text = "; ".join(map(ast.unparse, tree.body)) + "\n"
     else:
@@ -47,16 +56,44 @@ def optimized(tree: ast.AST, debug: bool) -> ast.AST:
     return Folder().visit(copy.deepcopy(tree))
 
 
-def check(node: ast.AST) -> None:
+def writable(node: Any) -> Any:
+    """A checked copy that reads back the same once it is written out."""
+    kind = type(node)
+    if kind is list:
+        return [writable(item) for item in node]
+    if not isinstance(node, ast.AST):
+        return node
+    if kind is ast.Constant:
+        check_constant(getattr(node, "value", None))
+    twin = kind.__new__(kind)
     for field in node._fields + node._attributes:
-        if not hasattr(node, field):
-            owner = type(node) if field in node._fields else type(node).__mro__[-3]
+        if (value := getattr(node, field, twin)) is twin:
+            owner = kind if field in node._fields else kind.__mro__[-3]
             raise TypeError(f'required field "{field}" missing from {owner.__name__}')
-    if isinstance(node, ast.Constant) and type(node.value) not in CONSTANT_TYPES:
-        raise TypeError(f"got an invalid type in Constant: {type(node.value).__name__}")
-    # Recursion, unlike ast.walk, comes to an end in a tree that contains itself.
-    for child in ast.iter_child_nodes(node):
-        check(child)
+        value = writable(value)
+        setattr(twin, field, escaped(value) if field in NAME_FIELDS and (kind, field) != (ast.alias, "name") else value)
+    if isinstance(twin, ast.Constant) and isinstance(twin.value, int | float) and twin.value < 0:
+        # Written as it is, its sign would bind less tightly than a power or an attribute.
+        twin.value = -twin.value
+        return ast.copy_location(ast.UnaryOp(ast.USub(), twin), twin)
+    return twin
+
+
+def check_constant(value: Any) -> None:
+    if type(value) not in CONSTANT_TYPES:
+        raise TypeError(f"got an invalid type in Constant: {type(value).__name__}")
+    for item in value if type(value) in (tuple, frozenset) else ():
+        check_constant(item)
+
+
+def escaped(name: Any) -> Any:
+    if type(name) is list:
+        return [escaped(item) for item in name]
+    if not isinstance(name, str) or name.isidentifier() and not keyword.iskeyword(name):
+        return name
+    if name in ("None", "True", "False"):
+        raise ValueError(f"identifier field can't represent {name!r} constant")
+    return ESCAPE.format(name.encode().hex())
 
 
 def position(node: ast.AST) -> Position:

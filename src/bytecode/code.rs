@@ -123,6 +123,8 @@ pub enum Constant {
     },
     /// UTF-8 in which each surrogate is encoded on its own, paired or not.
     Str(Box<[u8]>),
+    /// A string that may name a variable or an attribute, though it is no identifier. Only a syntax tree can give one.
+    OddName(Box<[u8]>),
     Bytes(Box<[u8]>),
     Tuple(Box<[Constant]>),
     FrozenSet(Box<[Constant]>),

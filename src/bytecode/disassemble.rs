@@ -96,7 +96,9 @@ impl Display for Constant {
             }
             Constant::Float(value) => write!(out, "{value:?}"),
             Constant::Complex { real, imaginary } => write!(out, "({real}{imaginary:+}j)"),
-            Constant::Str(text) => write!(out, "'{}'", String::from_utf8_lossy(text).escape_debug()),
+            Constant::Str(text) | Constant::OddName(text) => {
+                write!(out, "'{}'", String::from_utf8_lossy(text).escape_debug())
+            }
             Constant::Bytes(bytes) => write!(out, "b'{}'", bytes.escape_ascii()),
             Constant::Tuple(items) => write!(out, "({}{})", joined(items), if items.len() == 1 { "," } else { "" }),
             Constant::FrozenSet(items) => write!(out, "frozenset({{{}}})", joined(items)),

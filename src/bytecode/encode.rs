@@ -143,7 +143,7 @@ impl Writer {
                 self.tagged(tag::COMPLEX).number(real.to_bits());
                 self.number(imaginary.to_bits());
             }
-            Constant::Str(text) => self.tagged(tag::STR).bytes(text),
+            Constant::Str(text) | Constant::OddName(text) => self.tagged(tag::STR).bytes(text),
             Constant::Bytes(bytes) => self.tagged(tag::BYTES).bytes(bytes),
             Constant::Tuple(items) => self.tagged(tag::TUPLE).list(items, Self::constant),
             Constant::FrozenSet(items) => self.tagged(tag::FROZEN_SET).list(items, Self::constant),

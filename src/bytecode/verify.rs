@@ -43,7 +43,9 @@ impl Unit {
         instruction.for_each_operand(|role, raw| match (role, body.constants.get(raw as usize)) {
             (Role::Jump, _) => require((raw as usize) < length, "the jump is out of range"),
             (Role::Const, constant) => require(constant.is_some(), "there is no such constant"),
-            (Role::Site, constant) => require(matches!(constant, Some(Constant::Str(_))), "the site has no name"),
+            (Role::Site, constant) => {
+                require(matches!(constant, Some(Constant::Str(_) | Constant::OddName(_))), "the site has no name")
+            }
             _ => {}
         });
         if let Some(handler) = note.handler {

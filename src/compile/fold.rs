@@ -73,7 +73,7 @@ pub fn is_true(constant: &Constant) -> bool {
         Constant::Int(value) => *value != 0,
         Constant::Float(value) => *value != 0.0,
         Constant::Complex { real, imaginary } => *real != 0.0 || *imaginary != 0.0,
-        Constant::Str(bytes) | Constant::Bytes(bytes) => !bytes.is_empty(),
+        Constant::Str(bytes) | Constant::OddName(bytes) | Constant::Bytes(bytes) => !bytes.is_empty(),
         Constant::Tuple(items) | Constant::FrozenSet(items) => !items.is_empty(),
         Constant::Ellipsis | Constant::BigInt { .. } | Constant::Slice(_) | Constant::Code(_) => true,
     }

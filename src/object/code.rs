@@ -213,6 +213,7 @@ impl Code {
             {
                 Name::new(t, Text::from_encoded(text)).into()
             }
+            Constant::OddName(text) => Name::new(t, Text::from_encoded(text)).into(),
             Constant::Str(text) => Str::new(t, Text::from_encoded(text)).into(),
             Constant::Bytes(bytes) => Bytes::new(t, bytes).into(),
             Constant::Tuple(items) => all(items).into_tuple().into(),

@@ -79,10 +79,40 @@ fn relocated(t: &Thread, unit: &Unit, locate: &impl Fn(Span) -> Result<Span>) ->
         note.span = locate(note.span)?;
     }
     for constant in &mut body.constants {
-        if let Constant::Code(inner) = constant {
-            *inner = Arc::new(relocated(t, inner, locate)?);
+        match constant {
+            Constant::Code(inner) => *inner = Arc::new(relocated(t, inner, locate)?),
+            Constant::Tuple(items) => items.iter_mut().for_each(unescape_constant),
+            other => unescape_constant(other),
         }
     }
+    let mut unit = unit.clone();
+    let locals = body.locals.iter_mut().chain(body.comprehension_locals.iter_mut().map(|it| &mut it.local));
+    let labels = [&mut unit.name, &mut unit.qualified_name].into_iter().chain(&mut unit.free_names);
+    for name in labels.chain(locals.map(|local| &mut local.name)) {
+        unescaped(name).into_iter().for_each(|original| *name = original.into());
+    }
     let first_line = locate(Span { line: unit.first_line, ..Span::default() })?.line;
-    Ok(Unit { first_line, body: body.into(), ..unit.clone() })
+    Ok(Unit { first_line, body: body.into(), ..unit })
+}
+
+fn unescape_constant(constant: &mut Constant) {
+    if let Constant::Str(text) = constant
+        && let Some(original) = str::from_utf8(text).ok().and_then(unescaped)
+    {
+        *constant = Constant::OddName(original.into_bytes().into());
+    }
+}
+
+/// Undoes `_ast_source.escaped`, if the text holds any name that it wrote.
+fn unescaped(text: &str) -> Option<String> {
+    let mut parts = text.split("\u{1c2}\u{1c1}");
+    let mut original = parts.next().filter(|first| first.len() < text.len())?.as_bytes().to_vec();
+    for part in parts {
+        let (digits, rest) = part.split_once('\u{1c2}')?;
+        for pair in digits.as_bytes().chunks(2) {
+            original.push(u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok()?);
+        }
+        original.extend_from_slice(rest.as_bytes());
+    }
+    String::from_utf8(original).ok()
 }

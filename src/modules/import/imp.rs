@@ -1,7 +1,10 @@
 //! `_imp`: what `importlib` needs from the runtime, and access to the embedded library.
 
+use siphasher::sip::SipHasher13;
+
 use super::lock::ImportLock;
 use super::setup::find_native;
+use crate::builtins::buffer::BytesLike;
 use crate::library;
 use crate::modules::host::Host;
 use crate::ops::native::prelude::*;
@@ -64,6 +67,11 @@ functions! { IMPORTLIB:
     fn find_frozen(t, name: Text, /, *, withdata: bool = false) -> () {}
     /// Has no effect, since no module is frozen.
     fn _override_frozen_modules_for_tests(t, setting: i32, /) -> () {}
+
+    /// Eight bytes that change when the source does.
+    fn source_hash(t, key: i64, source: BytesLike) -> Vec<u8> {
+        SipHasher13::new_with_keys(key as u64, 0).hash(&source).to_le_bytes().to_vec()
+    }
 
     const fn check_hash_based_pycs(t) -> &'static str { "never" }
     const fn pyc_magic_number_token(t) -> u32 { u32::from_le_bytes(*b"op\r\n") }
