@@ -36,6 +36,11 @@ const PATCHES: &[(&str, Edit)] = &[
             "def __getstate__(self):\n        return None\n\n    def __getinitargs__(self):",
         ),
     ),
+    // `traceback` asks for a mere parse when it tries a keyword in place of a name.
+    ("codeop.py", Replace("symbol, incomplete_input=False)", "symbol, incomplete_input=False, flags=flags)")),
+    // There is no shared memory to clean up.
+    ("multiprocessing/resource_tracker.py", Cut("    import _posixshmem", "\n")),
+    ("multiprocessing/resource_tracker.py", Cut("    _CLEANUP_FUNCS['shared_memory']", "\n")),
     // Another thread may be looping over the list (python/cpython#79366).
     (
         "logging/__init__.py",

@@ -90,6 +90,8 @@ pub struct CompileError {
     pub end_column: u32,
     /// The source line.
     pub text: String,
+    /// The first line of the statement that has the error.
+    pub statement_line: u32,
     /// More input could fix the error.
     pub incomplete: bool,
     /// Those about the source before the error.

@@ -62,6 +62,7 @@ impl<'a> Source<'a> {
             end_line: span.end_line,
             end_column: column(span.end_line, span.end_column) as u32 + 1,
             text: text(span.line).to_owned(),
+            statement_line: span.line,
             incomplete: false,
             warnings: Vec::new(),
         }

@@ -38,9 +38,23 @@ pub fn recognize(source: &Source, error: TextRange, tokens: &[Token]) -> Mistake
     let is_trivia = |token: &Token| matches!(token.kind(), T::Comment | T::NonLogicalNewline | T::Indent | T::Dedent);
     let tokens: Vec<_> = tokens.iter().copied().filter(|token| !is_trivia(token)).collect();
     let (before, after) = tokens.split_at(tokens.partition_point(|token| token.start() < error.start()));
-    let before = before.rsplit(|token| token.kind() == T::Newline).next()?;
+    // As it recovers, the parser ends a line even inside a replacement field.
+    let in_field = |it: &(usize, Opening)| matches!(it.1, Opening::Field(_));
+    let outermost_text = Some(openings(before)).filter(|open| open.iter().any(in_field)).map(|open| open[0].0);
+    let newline = before[..outermost_text.unwrap_or(before.len())].iter().rposition(|token| token.kind() == T::Newline);
+    let before: Vec<_> =
+        before[newline.map_or(0, |at| at + 1)..].iter().copied().filter(|token| token.kind() != T::Newline).collect();
+    let before = &before[..];
     let line = Line { source, error, before, after, open: openings(before) };
-    let checks = [Line::number, Line::prefix, Line::field, Line::alias, Line::variadic_bound, Line::by_neighbours];
+    let checks = [
+        Line::number,
+        Line::prefix,
+        Line::field,
+        Line::alias,
+        Line::variadic_bound,
+        Line::assignment,
+        Line::by_neighbours,
+    ];
     checks.iter().find_map(|check| check(&line))
 }
 
@@ -161,9 +175,13 @@ impl Line<'_> {
         let has = |kind| inside.iter().any(|token| token.kind() == kind);
         let &(text, _) = self.open.iter().rfind(|(_, opening)| matches!(opening, Opening::Text(_)))?;
         let ends_text = found.starts_with(self.source.slice(self.before[text]).trim_start_matches(char::is_alphabetic));
+        let starts_operand = self.source.text[self.error.start().into()..].starts_with(|it: char| it.is_ascii_digit());
         let is_spec = opening == Opening::Spec(letter);
         let is_operator = |token: &Token| matches!(token.kind(), T::Plus | T::Minus | T::Tilde);
         let problem = match (self.back(1), self.ahead(0)) {
+            (T::Name | T::Int | T::Float, _) if starts_operand && !is_spec && !has(T::Exclamation) => {
+                return self.missing_comma();
+            }
             (_, T::Rpar | T::Rsqb) => format!("unmatched '{found}'"),
             (T::Exclamation, T::Name) if self.source.text[..self.after[0].start().into()].ends_with('!') => {
                 format!("invalid conversion character '{found}': expected 's', 'r', or 'a'")
@@ -181,7 +199,7 @@ impl Line<'_> {
                 return Some((self.before[start].range(), "'{' was never closed".into()));
             }
             (T::Exclamation, _) => return None,
-            _ if found.starts_with(['"', '\'']) || !found.is_ascii() => return None,
+            _ if found.starts_with(['"', '\'', '\\']) || !found.is_ascii() => return None,
             _ if inside.iter().all(is_operator) => INVALID_START.into(),
             _ if has(T::Exclamation) => "expecting ':' or '}'".into(),
             (T::Equal, _) => "expecting '!', or ':', or '}'".into(),
@@ -223,17 +241,68 @@ impl Line<'_> {
         Some((bound.cover(self.error), format!("cannot use {part} with {kind}")))
     }
 
+    /// An `=` after an expression, inside brackets or in a condition.
+    fn assignment(&self) -> Mistake {
+        if self.innermost() == Some(Opening::Call) {
+            let target = Line::expression(self.after.iter()).filter(|_| !self.is_signature())?;
+            let equals = self.after.iter().find(|token| token.start() >= target.end());
+            let equals = equals.filter(|token| token.kind() == T::Equal)?;
+            let message = match self.source.slice(target) {
+                _ if !matches!(self.back(1), T::Lpar | T::Comma)
+                    || (self.ahead(0), self.ahead(1)) == (T::Name, T::Equal) =>
+                {
+                    return None;
+                }
+                constant @ ("True" | "False" | "None") => format!("cannot assign to {constant}"),
+                _ => "expression cannot contain assignment, perhaps you meant \"==\"?".into(),
+            };
+            return Some((target.cover(equals.range()), message));
+        }
+        let is_condition = matches!(self.first(), T::If | T::Elif | T::While);
+        let start = self.open.last().map(|&(at, _)| at).or(is_condition.then_some(0))?;
+        let mut starts =
+            (start + 1..self.before.len()).filter(|&at| at == start + 1 || self.before[at - 1].kind() == T::Comma);
+        let target = starts.find_map(|at| {
+            Line::expression(self.before[at..].iter())
+                .filter(|it| self.before.last().is_some_and(|last| it.end() == last.end()))
+        });
+        let target =
+            target.filter(|_| self.ahead(0) == T::Equal && (self.back(1) != T::Name || self.back(2) == T::Dot))?;
+        let kind = describe_target(self.source.slice(target));
+        Some((target, format!("cannot assign to {kind} here. Maybe you meant '==' instead of '='?")))
+    }
+
+    fn is_definition(&self) -> bool {
+        matches!((self.first(), self.before.get(1).map(Token::kind)), (T::Def, _) | (T::Async, Some(T::Def)))
+    }
+
+    fn is_signature(&self) -> bool {
+        self.is_definition() && self.open.len() == 1
+    }
+
     fn by_neighbours(&self) -> Mistake {
         use Opening::{Brace, Call, Parenthesis, Square};
-        let is_definition =
-            matches!((self.first(), self.before.get(1).map(Token::kind)), (T::Def, _) | (T::Async, Some(T::Def)));
-        let is_signature = is_definition && self.open.len() == 1;
+        let (is_definition, is_signature) = (self.is_definition(), self.is_signature());
+        let mut ahead_in_line = self.after.iter().map(Token::kind).take_while(|&kind| kind != T::Newline);
         let message = match (self.innermost(), self.back(1), self.ahead(0)) {
             (Some(Call), T::Equal, T::Comma | T::Rpar) if is_signature => "expected default value expression",
             (Some(Call), T::Lpar | T::Comma, T::Lpar) if is_signature => "Function parameters cannot be parenthesized",
             (Some(Call), T::Equal, T::Comma | T::Rpar) => "expected argument value expression",
-            (Some(Call), _, _) if !is_signature && self.ahead(1) == T::Equal && self.ahead(0) != T::Name => {
-                "expression cannot contain assignment, perhaps you meant \"==\"?"
+            (_, T::Less, T::Greater) if let Some(less) = self.touching() => {
+                return Some((
+                    less.range().cover(self.error),
+                    "invalid syntax. Maybe you meant '!=' instead of '<>'?".into(),
+                ));
+            }
+            (_, T::String, T::Name) if ahead_in_line.find(|&kind| kind != T::Name) == Some(T::String) => {
+                "invalid syntax. Is this intended to be part of the string?"
+            }
+            (_, T::Lambda, T::Lpar) => "Lambda expression parameters cannot be parenthesized",
+            (Some(Brace), T::Lbrace, _)
+                if let [.., (at, Opening::Field(letter)), _] = self.open[..]
+                    && at + 2 == self.before.len() =>
+            {
+                return Some((self.error, format!("{letter}-string: {INVALID_START}")));
             }
             (Some(Parenthesis | Square | Brace), T::Name, T::Equal) => {
                 "invalid syntax. Maybe you meant '==' or ':=' instead of '='?"
@@ -250,9 +319,20 @@ impl Line<'_> {
             (_, T::Plus | T::Minus | T::Star | T::Slash | T::Tilde, T::Not) => {
                 "'not' after an operator must be parenthesized"
             }
-            (_, T::Else, T::Pass | T::Return | T::Raise | T::Break | T::Continue) if self.before.len() > 1 => {
-                "expected expression after 'else', but statement is given"
-            }
+            (
+                _,
+                T::Else,
+                T::Pass
+                | T::Return
+                | T::Raise
+                | T::Break
+                | T::Continue
+                | T::Del
+                | T::Yield
+                | T::Assert
+                | T::Import
+                | T::From,
+            ) if self.before.len() > 1 => "expected expression after 'else', but statement is given",
             _ => return None,
         };
         Some((self.error, message.into()))

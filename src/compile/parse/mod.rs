@@ -7,7 +7,7 @@ mod wording;
 
 pub(super) use mistakes::radix_of;
 
-use ruff_python_ast::token::TokenKind;
+use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_ast::{Mod, PythonVersion};
 use ruff_python_parser::ParseOptions;
 use ruff_text_size::{Ranged, TextRange, TextSize};
@@ -57,7 +57,8 @@ pub fn parse(text: &str, mode: Mode) -> Result<Parsed, CompileError> {
     let error = first_error(&source, &parsed, mode).map(|error| {
         let read = parsed.tokens().iter().copied().take_while(|token| source.line(token.start()) <= error.line);
         lints::check_tokens(&source, read);
-        CompileError { warnings: source.take_warnings(), ..error }
+        let statement_line = statement_line(&source, parsed.tokens(), error.line);
+        CompileError { statement_line, warnings: source.take_warnings(), ..error }
     });
     let mut tree = parsed.into_syntax();
     let too_deep = depth::prune(&mut tree).map(|range| source.describe(ErrorKind::TooDeep, range, depth::TOO_DEEP));
@@ -65,9 +66,21 @@ pub fn parse(text: &str, mode: Mode) -> Result<Parsed, CompileError> {
     error.or(too_deep).map_or(Ok(parsed), Err)
 }
 
+/// Where the statement that covers `line` starts. What looks like a further clause counts as part of the one above it.
+fn statement_line(source: &Source, tokens: &[Token], line: u32) -> u32 {
+    let column = |token: &Token| source.span(token.range()).column;
+    let logical_lines = tokens.split(|token| token.kind() == TokenKind::Newline);
+    let firsts = logical_lines.filter_map(|tokens| tokens.iter().find(|token| !wording::is_blank(token)));
+    let firsts: Vec<_> = firsts.take_while(|token| source.line(token.start()) <= line).collect();
+    let is_clause = |token: &Token| ["el", "ex", "fin"].iter().any(|start| source.slice(token).starts_with(start));
+    let indentation = firsts.last().map_or(0, |token| column(token));
+    let head = firsts.into_iter().rfind(|token| column(token) <= indentation && !is_clause(token));
+    head.map_or(line, |token| source.line(token.start()))
+}
+
 fn first_error(source: &Source, parsed: &ruff_python_parser::Parsed<Mod>, mode: Mode) -> Option<CompileError> {
     let tokens = &parsed.tokens()[..];
-    let invalid = wording::most_telling(source, parsed.errors()).map(|error| wording::translate(source, error, tokens));
+    let invalid = wording::explain(source, parsed.errors(), tokens, mode);
     let unsupported = || {
         let error = parsed.unsupported_syntax_errors().first()?;
         let message = match source.slice(error.range) {

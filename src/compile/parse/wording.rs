@@ -4,7 +4,7 @@ use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_parser::{InterpolatedStringErrorType, LexicalErrorType, ParseError, ParseErrorType};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
-use crate::compile::{CompileError, ErrorKind, Source};
+use crate::compile::{CompileError, ErrorKind, Mode, Source};
 
 const INVALID: &str = "invalid syntax";
 
@@ -33,8 +33,19 @@ const NEVER_COMPARED: [&str; 7] =
 const LEADING_ZEROS: &str =
     "leading zeros in decimal integer literals are not permitted; use an 0o prefix for octal integers";
 
+/// The first error. If that is only "invalid syntax" and a guess, a later token that is malformed says more.
+pub fn explain(source: &Source, errors: &[ParseError], tokens: &[Token], mode: Mode) -> Option<CompileError> {
+    let first = translate(source, most_telling(source, errors)?, tokens, mode);
+    let is_malformed = |error: &&ParseError| match error.error {
+        ParseErrorType::Lexical(LexicalErrorType::UnrecognizedToken { tok }) => !tok.is_ascii_graphic(),
+        ref other => *other == ParseErrorType::Lexical(LexicalErrorType::UnclosedStringError),
+    };
+    let malformed = errors.iter().find(is_malformed).filter(|_| first.message.starts_with(INVALID));
+    Some(malformed.map_or(first, |error| CompileError { incomplete: false, ..translate(source, error, tokens, mode) }))
+}
+
 /// The first error, unless that is about `print x` and the `x` is broken too.
-pub fn most_telling<'a>(source: &Source, errors: &'a [ParseError]) -> Option<&'a ParseError> {
+fn most_telling<'a>(source: &Source, errors: &'a [ParseError]) -> Option<&'a ParseError> {
     match errors {
         [first, second, ..] if old_keyword(source, first).is_some() && second.error != first.error => {
             Some(if source.line(first.start()) == source.line(second.start()) { second } else { first })
@@ -43,18 +54,47 @@ pub fn most_telling<'a>(source: &Source, errors: &'a [ParseError]) -> Option<&'a
     }
 }
 
-pub fn translate(source: &Source, error: &ParseError, tokens: &[Token]) -> CompileError {
+/// What CPython underlines, where that is not what Ruff does.
+fn range_of(source: &Source, error: &ParseError, tokens: &[Token]) -> TextRange {
+    use {LexicalErrorType as L, ParseErrorType as P};
+    let (range, rest) = (error.location, &source.text[error.start().into()..]);
+    let leading = |is_kept: fn(char) -> bool| TextSize::of(rest.split(|it| !is_kept(it)).next().unwrap_or(rest));
+    match &error.error {
+        P::Lexical(L::IndentationError) => TextRange::empty(range.start() + leading(|it| it != '\n')),
+        P::Lexical(L::LineContinuationError) if !rest.trim_end_matches('\n').ends_with('\\') => {
+            TextRange::empty(range.end())
+        }
+        P::Lexical(L::InvalidByteLiteral) => {
+            tokens.iter().map(Ranged::range).find(|token| token.contains_range(range)).unwrap_or(range)
+        }
+        other if other.to_string().starts_with("Invalid decimal integer") => {
+            TextRange::at(range.start(), leading(|it| it == '0' || it == '_'))
+        }
+        other if other.to_string().starts_with("Cannot have both") => {
+            TextRange::at(range.start(), leading(|it| it.is_alphabetic() || it == '*'))
+        }
+        _ => range,
+    }
+}
+
+fn translate(source: &Source, error: &ParseError, tokens: &[Token], mode: Mode) -> CompileError {
     use ParseErrorType as P;
     let range = error.location;
     let at_end = tokens.iter().all(|token| token.end() <= range.start() || is_blank(token));
     let describe = |kind, message: String, incomplete| {
         // An error at the very end belongs to the last line, not to the empty one after it.
         let last = TextSize::of(source.text.strip_suffix('\n').unwrap_or(source.text));
+        let range = range_of(source, error, tokens);
         let range = TextRange::new(range.start().min(last), range.end().min(last));
         CompileError { incomplete, ..source.describe(kind, range, message) }
     };
-    if let Some((range, message)) = super::mistakes::recognize(source, range, tokens) {
-        return source.describe(ErrorKind::Syntax, range, message);
+    let unbalanced = || unbalanced_bracket(source, range, tokens, at_end);
+    if error.error.to_string().contains("newlines are not allowed in format specifiers") {
+        return describe(ErrorKind::Syntax, message(source, error, mode), false);
+    } else if let Some((range, message)) = super::mistakes::recognize(source, range, tokens) {
+        // A guess at what was meant gives way to a bracket that is certainly wrong.
+        let certain = message.starts_with(INVALID).then(unbalanced).flatten();
+        return certain.unwrap_or_else(|| source.describe(ErrorKind::Syntax, range, message));
     }
     if let Some((message, incomplete)) = unterminated_string(source, error) {
         let opening = open_interpolated_string(tokens, range).filter(|_| message.contains("-string"));
@@ -64,7 +104,7 @@ pub fn translate(source: &Source, error: &ParseError, tokens: &[Token]) -> Compi
         };
         return CompileError { text: error.text.trim_end_matches('\n').to_owned(), ..error };
     }
-    if let Some(error) = unbalanced_bracket(source, range, tokens, at_end) {
+    if let Some(error) = unbalanced() {
         return error;
     }
     match &error.error {
@@ -84,9 +124,10 @@ pub fn translate(source: &Source, error: &ParseError, tokens: &[Token]) -> Compi
         }
         other => {
             let is_open = matches!(other, P::Lexical(LexicalErrorType::Eof))
+                || tokens.iter().all(is_blank)
                 || at_end
                     && matches!(other, P::OtherError(text) if text.contains("after `try`") || text.contains("decorator"));
-            describe(ErrorKind::Syntax, message(source, error), is_open)
+            describe(ErrorKind::Syntax, message(source, error, mode), is_open)
         }
     }
 }
@@ -98,7 +139,7 @@ fn old_keyword<'a>(source: &Source<'a>, error: &ParseError) -> Option<&'a str> {
         .then_some(statement)
 }
 
-fn is_blank(token: &Token) -> bool {
+pub fn is_blank(token: &Token) -> bool {
     use TokenKind as T;
     token.range().is_empty() || matches!(token.kind(), T::Newline | T::NonLogicalNewline | T::Comment | T::Indent)
 }
@@ -136,7 +177,7 @@ fn unterminated_string(source: &Source, error: &ParseError) -> Option<(String, b
     let is_escaped = !is_triple && (text.contains("\\'") || text.contains("\\\""));
     let hint = if is_escaped { "; perhaps you escaped the end quote?" } else { "" };
     let message = format!("unterminated {quoting}{prefix}string literal (detected at line {line}){hint}");
-    Some((message, is_triple || text.ends_with("\\\n")))
+    Some((message, is_triple || text.ends_with("\\\n") && error.end() == TextSize::of(source.text)))
 }
 
 /// A wrong closing bracket at or before the error, or an opening one before it that nothing closes.
@@ -166,7 +207,7 @@ fn unbalanced_bracket(source: &Source, error: TextRange, tokens: &[Token], at_en
     (at_end || on_later_line).then(|| CompileError { incomplete: at_end, ..describe(opening, message) })
 }
 
-fn message(source: &Source, error: &ParseError) -> String {
+fn message(source: &Source, error: &ParseError, mode: Mode) -> String {
     use ParseErrorType as P;
     let target = || describe_target(source.slice(error));
     let (before, after) = (&source.text[..error.start().into()], &source.text[error.end().into()..]);
@@ -232,7 +273,7 @@ fn message(source: &Source, error: &ParseError) -> String {
         P::Lexical(LexicalErrorType::UnicodeError) => {
             "(unicode error) 'unicodeescape' codec can't decode a malformed escape"
         }
-        P::Lexical(LexicalErrorType::LineContinuationError) if source.text.ends_with('\\') => {
+        P::Lexical(LexicalErrorType::LineContinuationError) if source.text.ends_with('\\') && mode != Mode::Eval => {
             "unexpected EOF while parsing"
         }
         P::Lexical(LexicalErrorType::LineContinuationError) => "unexpected character after line continuation character",

@@ -68,14 +68,14 @@ fn options_for(t: &Thread, mode: &str, flags: u32, dont_inherit: bool, optimize:
 }
 
 fn compile_object(t: &Thread, source: Value, filename: Gc<Str>, options: Options, flags: u32) -> Result<Value> {
+    let text = Source::of(t, source)?.map(|source| source.decode(t, filename)).transpose()?;
     let failed = |error: CompileError| {
         if error.incomplete && flags & ALLOW_INCOMPLETE_INPUT != 0 {
             located(t, &exceptions::_IncompleteInputError, "incomplete input", &error, filename)
         } else {
-            syntax_error(t, &error, filename)
+            syntax_error(t, &error, text.unwrap_or_default(), filename)
         }
     };
-    let text = Source::of(t, source)?.map(|source| source.decode(t, filename)).transpose()?;
     if text.is_none() && !tree::is_node(t, source)? {
         raise!(TypeError, "compile() arg 1 must be a string, bytes or AST object");
     }
@@ -104,7 +104,7 @@ fn compile_object(t: &Thread, source: Value, filename: Gc<Str>, options: Options
 pub fn compile_source(t: &Thread, source: Source, filename: Gc<Str>, options: Options) -> Result<Gc<Code>> {
     let text = source.decode(t, filename)?;
     let compiled = t.outside(|| compile::compile(text, options));
-    to_code(t, compiled.map_err(|error| syntax_error(t, &error, filename))?, filename)
+    to_code(t, compiled.map_err(|error| syntax_error(t, &error, text, filename))?, filename)
 }
 
 fn to_code(t: &Thread, compiled: compile::Compiled, filename: Gc<Str>) -> Result<Gc<Code>> {
@@ -127,7 +127,7 @@ fn issue_warnings(t: &Thread, warnings: &[compile::Warning], filename: Gc<Str>) 
     Ok(())
 }
 
-fn syntax_error(t: &Thread, error: &CompileError, filename: Gc<Str>) -> Error {
+fn syntax_error(t: &Thread, error: &CompileError, text: &str, filename: Gc<Str>) -> Error {
     if let Err(earlier) = issue_warnings(t, &error.warnings, filename) {
         return earlier;
     }
@@ -137,7 +137,10 @@ fn syntax_error(t: &Thread, error: &CompileError, filename: Gc<Str>) -> Error {
         ErrorKind::Tab => &exceptions::TabError,
         ErrorKind::TooDeep => return error!(RecursionError, "{}", error.message),
     };
-    located(t, class, &error.message, error, filename)
+    // `traceback` looks in the statement for a misspelled keyword.
+    let metadata =
+        Tuple::new(t, &[Value::small(error.statement_line.into()), Value::small(0), Str::new(t, text).into()]);
+    located(t, class, &error.message, error, filename).with_slot(&exceptions::SyntaxError, "_metadata", metadata.into())
 }
 
 fn located(t: &Thread, class: &'static ClassDef, message: &str, at: &CompileError, filename: Gc<Str>) -> Error {
@@ -183,29 +186,41 @@ impl<'a> Source<'a> {
         };
         let after_mark = bytes.strip_prefix("\u{feff}".as_bytes());
         let is_utf8 = |name: &str| format!("{}-", name.to_lowercase().replace('_', "-")).starts_with("utf-8-");
-        let line_at = |offset| bytes.iter().take(offset).filter(|&&byte| byte == b'\n').count() as u32 + 1;
-        match declared_encoding(after_mark.unwrap_or(bytes)).filter(|name| !is_utf8(name)) {
-            None => str::from_utf8(bytes).map_err(|error| {
-                let (line, byte) = (line_at(error.valid_up_to()), bytes[error.valid_up_to()]);
-                let message =
-                    format!("Non-UTF-8 code starting with '\\x{byte:02x}' on line {line}, but no encoding declared");
-                let text = bytes.split(|&byte| byte == b'\n').nth(line as usize - 1).unwrap_or_default();
-                let text = Str::new(t, &*String::from_utf8_lossy(text)).into();
-                error_in_line(t, &message, filename, line).with_slot(&exceptions::SyntaxError, "text", text)
-            }),
+        let bytes = after_mark.unwrap_or(bytes);
+        match declared_encoding(bytes).filter(|name| !is_utf8(name)) {
+            None => str::from_utf8(bytes).map_err(|error| not_utf8(t, bytes, error.valid_up_to(), filename)),
             Some(name) if after_mark.is_some() => {
                 Err(error_in_line(t, &format!("encoding problem: {name} with BOM"), filename, 1))
             }
             Some(name) => match codec::decode(t, bytes, name, "strict") {
                 Err(error) if error.is(&exceptions::LookupError) || error.is(&exceptions::ValueError) => {
                     let start = ops::get_optional_attr(t, error.value(), name!(t, "start"))?.and_then(Value::as_i64);
-                    let line = start.map_or(0, |start| line_at(start as usize));
+                    let line = start.map_or(0, |start| line_at(bytes, start as usize));
                     Err(error_in_line(t, &ops::str(t, error.value())?.to_string(), filename, line))
                 }
                 decoded => ops::utf8(t, decoded?),
             },
         }
     }
+}
+
+fn line_at(source: &[u8], offset: usize) -> u32 {
+    source.iter().take(offset).filter(|&&byte| byte == b'\n').count() as u32 + 1
+}
+
+fn not_utf8(t: &Thread, source: &[u8], at: usize, filename: Gc<Str>) -> Error {
+    let line = line_at(source, at);
+    let start = memchr::memrchr(b'\n', &source[..at]).map_or(0, |newline| newline + 1);
+    let column = String::from_utf8_lossy(&source[start..at]).chars().count() as u32 + 1;
+    let text = source[start..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let text = Str::new(t, &*String::from_utf8_lossy(text)).into();
+    let message = format!(
+        "Non-UTF-8 code starting with '\\x{:02x}' in file {filename} on line {line}, but no encoding declared",
+        source[at]
+    );
+    let [line, column] = [line, column].map(|number| Value::small(number.into()));
+    let location = Tuple::new(t, &[filename.into(), line, column, text, line, column]);
+    ops::instantiate_error(t, &exceptions::SyntaxError, &[Str::new(t, &message).into(), location.into()])
 }
 
 /// The name after `coding:` or `coding=` in a comment that opens the source (PEP 263).
