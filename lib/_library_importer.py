@@ -100,6 +100,19 @@ class HostLoader(external._LoaderBasics):
         return self.source
 
 
+def find_in_archive(path: str) -> object:
+    """The path hook for zip archives. It imports zipimport only for a path that is, or leads through, a file."""
+    try:
+        external._path_stat(path)
+    except NotADirectoryError:
+        pass
+    except (OSError, ValueError):
+        raise ImportError("not a zip archive", path=path) from None
+    # Searching sys.path for it would come back here.
+    zipimport = sys.modules.get("zipimport") or bootstrap._load(LibraryFinder(ROOT).find_spec("zipimport"))
+    return zipimport.zipimporter(path)
+
+
 def compile_source(loader: external.SourceLoader, fullname: str) -> CodeType:
     """SourceLoader.get_code, without the .pyc files."""
     path = loader.get_filename(fullname)
@@ -126,6 +139,7 @@ def install(may_read_files: bool) -> None:
         extensions = external.ExtensionFileLoader, external.EXTENSION_SUFFIXES
         # Sources come first, since some packages ship an extension beside the module that it speeds up.
         sys.path_hooks.append(external.FileFinder.path_hook(sources, extensions))
+        sys.path_hooks.append(find_in_archive)
 
     for module in bootstrap, external, sys.modules["marshal"], sys.modules[__name__]:
         spec = bootstrap.ModuleSpec(module.__name__, bootstrap.FrozenImporter, origin="frozen")

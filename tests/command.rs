@@ -4,6 +4,7 @@
 
 use std::fs;
 use std::io::Write;
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -59,7 +60,11 @@ impl Project {
         child.stdin.take().unwrap().write_all(self.input.as_bytes()).unwrap();
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap().replace(self.folder.to_str().unwrap(), "HERE");
-        Outcome { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+        Outcome {
+            status: output.status.code().unwrap_or_else(|| -output.status.signal().unwrap()),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
     }
 }
 
@@ -107,12 +112,25 @@ fn a_bad_command_line_is_explained() {
 }
 
 #[test]
+fn code_on_the_command_line_may_be_indented() {
+    assert_eq!(run(&["-c", "\n    if 1:\n        print(2)\n  "]), prints("2\n"));
+}
+
+#[test]
+fn a_zip_archive_runs_its_main_module() {
+    let project = Project::with(&[("app/__main__.py", "import helper"), ("app/helper.py", "print(__file__)")]);
+    assert_eq!(project.run(&["-m", "zipapp", "app"]), prints(""));
+    assert_eq!(project.run(&["app.pyz"]), prints("HERE/app.pyz/helper.py\n"));
+    assert_eq!(project.run(&["-I", "app"]), prints("HERE/app/helper.py\n"));
+}
+
+#[test]
 fn system_exit_chooses_the_status() {
     assert_eq!(run(&["-c", "raise SystemExit"]), prints(""));
     assert_eq!(run(&["-c", "import sys; sys.exit(7)"]), fails(7, ""));
     assert_eq!(run(&["-c", "exit(3)"]), fails(3, ""));
     assert_eq!(run(&["-c", "raise SystemExit('no good')"]), fails(1, "no good\n"));
-    assert_eq!(run(&["-c", "raise KeyboardInterrupt"]).status, 130);
+    assert_eq!(run(&["-c", "raise KeyboardInterrupt"]).status, -libc::SIGINT);
 }
 
 #[test]

@@ -10,12 +10,16 @@ use std::process::{self, ExitCode};
 use crate::embed::boot;
 use crate::modules::host::{Capability, Host};
 use crate::object::{ThreadHandle, set_hash_seed};
+use crate::os::signal::{self, Action};
 use options::{HELP, Invocation, Request, USAGE};
+use program::Status;
 
 /// Calls from Python to Python use none of it, and runaway native recursion must soon reach its end.
 const STACK_SIZE: usize = 16 << 20;
 const USAGE_ERROR: u8 = 2;
 const OUTPUT_LOST: i32 = 120;
+/// What a shell reports for a process that SIGINT ended.
+const INTERRUPTED: i32 = 130;
 
 /// Does what the process's arguments ask. If that is to run Python, it ends the process rather than return.
 pub fn main() -> ExitCode {
@@ -44,6 +48,12 @@ fn run(Invocation { program, settings, config, hash_seed, max_str_digits }: Invo
         if Host::of(t).settings.implementation_option("stats").is_some() {
             eprint!("{}", crate::interp::stats::report(t));
         }
-        process::exit(if is_written { status } else { OUTPUT_LOST })
+        match status {
+            Status::Code(code) => process::exit(if is_written { code } else { OUTPUT_LOST }),
+            Status::Interrupted => {
+                let _ = signal::set_action(libc::SIGINT, Action::Default).and_then(|()| signal::raise(libc::SIGINT));
+                process::exit(INTERRUPTED)
+            }
+        }
     })
 }

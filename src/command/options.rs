@@ -12,7 +12,7 @@ use crate::object::Config;
 pub const USAGE: &str = "usage: ophion [option] ... [-c code | -m module | file | -] [argument] ...";
 pub const HELP: &str = "\
 What to run:
-  file            a script, or a folder with a __main__.py
+  file            a script, or a folder or a zip archive with a __main__.py
   -c code         the code
   -m module       the module, as a script
   -               standard input; the default, with a prompt if it is a terminal
@@ -27,7 +27,8 @@ Options:
   -P              keep the script's folder off sys.path
   -I              isolate: -E and -P
   -S              ignore the active virtual environment
-  -B, -s, -b, -v  accepted for CPython's sake, and reported in sys.flags
+  -B, -R, -s, -b, -v
+                  accepted for CPython's sake, and reported in sys.flags
   -X stats        print the interpreter's counters at exit
   -X nospecialize never specialize an instruction
   -X gcstress[=N] collect at every Nth safepoint, and check the heap
@@ -44,6 +45,8 @@ Environment:
                   encoding:errors for the standard streams; the default is UTF-8
   PYTHONUNBUFFERED, PYTHONOPTIMIZE, PYTHONINSPECT, PYTHONSAFEPATH
                   as -u, -O, -i and -P
+  PYTHONDEVMODE, PYTHONINTMAXSTRDIGITS
+                  as -X dev, which shows every warning, and -X int_max_str_digits
   VIRTUAL_ENV     a virtual environment whose pure-Python packages can be imported";
 
 pub enum Request {
@@ -95,7 +98,7 @@ pub fn parse() -> Result<Request> {
             Some(Short('S')) => settings.no_site = true,
             Some(Short('s')) => settings.no_user_site = true,
             Some(Short('q')) => settings.quiet = true,
-            Some(Short('B')) => {}
+            Some(Short('B' | 'R')) => {}
             Some(other) => return Err(other.unexpected()),
         }
     };
@@ -118,6 +121,7 @@ fn complete(program: Program, mut settings: Settings) -> Result<Invocation> {
     if let Some(filters) = variable("PYTHONWARNINGS") {
         settings.warning_options.splice(..0, filters.string()?.split(',').map(str::to_owned));
     }
+    settings.implementation_options.extend(variable("PYTHONDEVMODE").map(|_| "dev".to_owned()));
     if settings.implementation_option("dev").is_some() {
         settings.warning_options.insert(0, "default".into());
     }
@@ -136,7 +140,8 @@ fn complete(program: Program, mut settings: Settings) -> Result<Invocation> {
         Some("") => 1,
         Some(period) => number("-X gcstress", period)?,
     };
-    let max_str_digits = settings.implementation_option("int_max_str_digits");
+    let inherited_digits = variable("PYTHONINTMAXSTRDIGITS").map(|digits| digits.to_string_lossy().into_owned());
+    let max_str_digits = settings.implementation_option("int_max_str_digits").or(inherited_digits.as_deref());
     let max_str_digits = max_str_digits.map(|digits| number("-X int_max_str_digits", digits)).transpose()?;
     let config = Config {
         specialize: settings.implementation_option("nospecialize").is_none(),
@@ -157,8 +162,10 @@ impl Program {
         match self {
             Program::Code(_) | Program::StandardInput => Some(PathBuf::new()),
             Program::Module(_) => env::current_dir().ok(),
-            Program::Script(path) if path.is_dir() => Some(absolute(path)),
-            Program::Script(path) => Some(path.canonicalize().ok()?.parent()?.to_owned()),
+            Program::Script(path) => {
+                let path = path.canonicalize().unwrap_or_else(|_| absolute(path));
+                Some(path.parent().unwrap_or(&path).to_owned())
+            }
         }
     }
 }

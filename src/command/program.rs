@@ -1,7 +1,8 @@
 //! Running the program as `__main__`, and turning how it ends into an exit status.
 
+use std::ffi::{OsStr, OsString};
 use std::io::{self, IsTerminal, Read};
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 use std::{env, fs};
 
@@ -13,10 +14,14 @@ use crate::modules::host::Host;
 use crate::modules::{self, import, sys};
 use crate::ops::native::prelude::*;
 
-/// What a shell reports for a process that SIGINT ended.
-const INTERRUPTED: i32 = 130;
+/// How the process is to end.
+pub enum Status {
+    Code(i32),
+    /// By SIGINT, so that a shell which started it stops too.
+    Interrupted,
+}
 
-pub fn run(t: &Thread, program: &Program) -> i32 {
+pub fn run(t: &Thread, program: &Program) -> Status {
     let inspects = Host::of(t).settings.inspect;
     let main = match prepare(t) {
         Ok(main) => main,
@@ -30,7 +35,7 @@ pub fn run(t: &Thread, program: &Program) -> i32 {
         }
         _ => execute(t, program, main),
     };
-    outcome.map_or_else(|error| status_of(t, error), |()| 0)
+    outcome.map_or_else(|error| status_of(t, error), |()| Status::Code(0))
 }
 
 /// Starts the runtime, and returns the globals of `__main__`.
@@ -86,8 +91,13 @@ fn execute(t: &Thread, program: &Program, main: Gc<Dict>) -> Result<()> {
     };
     match program {
         Program::Module(name) => run_module(sys::os_text(t, name), true),
-        Program::Script(path) if path.is_dir() => run_module(Str::new(t, "__main__"), false),
-        Program::Script(path) => run_file(t, &absolute(path), t.outside(|| fs::read(path)), main),
+        Program::Script(path) => match t.outside(|| fs::read(path)) {
+            contents if holds_modules(&contents) => {
+                search_first(t, &absolute(path))?;
+                run_module(Str::new(t, "__main__"), false)
+            }
+            contents => run_file(t, &absolute(path), contents, main),
+        },
         Program::StandardInput => {
             let mut source = Vec::new();
             let read = t.outside(|| io::stdin().read_to_end(&mut source));
@@ -95,6 +105,7 @@ fn execute(t: &Thread, program: &Program, main: Gc<Dict>) -> Result<()> {
         }
         Program::Code(source) => {
             let filename = Str::new(t, "<string>");
+            let source = &dedent(source);
             let code = compile(t, source.as_bytes(), filename)?;
             run_code(t, code, main, main.into(), None).map(drop).inspect_err(|error| {
                 if !error.is(&exceptions::SystemExit) {
@@ -106,6 +117,37 @@ fn execute(t: &Thread, program: &Program, main: Gc<Dict>) -> Result<()> {
             })
         }
     }
+}
+
+/// Whether what was read for a script is a folder, a zip archive, or a place inside an archive.
+fn holds_modules(contents: &io::Result<Vec<u8>>) -> bool {
+    const ARCHIVE_END: &[u8] = b"PK\x05\x06\0";
+    match contents {
+        Ok(bytes) => memchr::memmem::rfind(bytes, ARCHIVE_END).is_some(),
+        Err(error) => matches!(error.kind(), io::ErrorKind::IsADirectory | io::ErrorKind::NotADirectory),
+    }
+}
+
+/// Puts `place` first on `sys.path`, instead of the folder that it is in.
+fn search_first(t: &Thread, place: &Path) -> Result<()> {
+    let replaced = usize::from(!Host::of(t).settings.safe_path);
+    let (path, entry) =
+        (Gc::<List>::require(t, sys::require(t, name!(t, "path"))?)?, sys::os_text(t, place.as_os_str()));
+    let mut entries = path.write(t);
+    entries.splice(0..replaced.min(path.len()), &[entry.into()]);
+    Ok(())
+}
+
+/// The code without the indentation that all of its lines share.
+fn dedent(code: &OsStr) -> OsString {
+    let lines = || code.as_bytes().split_inclusive(|&byte| byte == b'\n');
+    let shared = |one: &[u8], other: &[u8]| {
+        one.iter().zip(other).take_while(|&(one, other)| one == other && matches!(one, b' ' | b'\t')).count()
+    };
+    let filled = || lines().filter(|line| !line.trim_ascii().is_empty());
+    let first = filled().next().unwrap_or_default();
+    let margin = &first[..filled().map(|line| shared(first, line)).min().unwrap_or(0)];
+    OsString::from_vec(lines().flat_map(|line| &line[shared(margin, line)..]).copied().collect())
 }
 
 fn compile(t: &Thread, source: &[u8], filename: Gc<Str>) -> Result<Gc<Code>> {
@@ -137,19 +179,19 @@ fn text_of(t: &Thread, value: Value) -> String {
 }
 
 /// Reports the error that ended the program.
-fn status_of(t: &Thread, error: Error) -> i32 {
+fn status_of(t: &Thread, error: Error) -> Status {
     // What the program printed belongs before the report. Shutting down tells of any failure.
     let _ = sys::get(t, name!(t, "stdout")).map(|stdout| sys::flush(t, stdout));
     if !error.is(&exceptions::SystemExit) {
-        let status = if error.is(&exceptions::KeyboardInterrupt) { INTERRUPTED } else { 1 };
+        let status = if error.is(&exceptions::KeyboardInterrupt) { Status::Interrupted } else { Status::Code(1) };
         return sys::print_uncaught(t, error).map_or_else(|exit| status_of(t, exit), |()| status);
     }
-    match ops::get_attr(t, error.value(), name!(t, "code")).unwrap_or(error.value()) {
+    Status::Code(match ops::get_attr(t, error.value(), name!(t, "code")).unwrap_or(error.value()) {
         Value::NONE => 0,
         code if code.is_int() => code.as_i64().unwrap_or(-1) as i32,
         message => {
             sys::complain(t, &format!("{}\n", text_of(t, message)));
             1
         }
-    }
+    })
 }
