@@ -122,6 +122,9 @@ macro_rules! binary_methods {
             /// A table for `translate` that replaces each byte of `frm` by its fellow in `to`.
             static fn maketrans(t, frm: BytesLike, to: BytesLike, /) -> Result<ByteBuf> { bytes::make_table(&frm, &to) }
             /// Two hexadecimal digits for each byte, with `sep` between groups counted from the right.
+            ///
+            /// >>> b'abc'.hex(':', 2), bytearray(b'abc').hex(':', -2)
+            /// ('61:6263', '6162:63')
             fn hex(t, this: $S, sep: Option<Value> = None, bytes_per_sep: i32 = 1) -> Result<Gc<Str>> {
                 bytes::to_hex(t, this.contents(t), sep, bytes_per_sep)
             }

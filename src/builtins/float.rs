@@ -222,12 +222,21 @@ methods! { pub FLOAT:
     fn is_integer(t, this: f64) -> bool { this.fract() == 0.0 }
 
     /// The numerator and positive denominator, in lowest terms, of the float's exact value.
+    ///
+    /// >>> (-0.375).as_integer_ratio()
+    /// (-3, 8)
     fn as_integer_ratio(t, this: f64) -> Result<Value> { integer_ratio(t, this) }
 
     /// The float's exact value in hexadecimal.
+    ///
+    /// >>> (2.5).hex()
+    /// '0x1.4000000000000p+1'
     fn hex(t, this: f64) -> TextBuf { number::float_to_hex(this) }
 
     /// The float that a hexadecimal string stands for.
+    ///
+    /// >>> float.fromhex('0x1.4p+1')
+    /// 2.5
     class fn fromhex(t, class: Gc<Type>, string: Text, /) -> Result<Value> {
         numeric::convert_to(t, class, Value::float(number::float_from_hex(string)?))
     }

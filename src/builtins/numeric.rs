@@ -143,11 +143,20 @@ functions! { pub NUMERIC_FUNCTIONS:
     }
 
     /// An int in base 2, after '0b'.
+    ///
+    /// >>> bin(-5)
+    /// '-0b101'
     fn bin(t, number: Value, /) -> Result<Gc<Str>> { in_base(t, number, "#b") }
 
     /// An int in base 8, after '0o'.
+    ///
+    /// >>> oct(493)
+    /// '0o755'
     fn oct(t, number: Value, /) -> Result<Gc<Str>> { in_base(t, number, "#o") }
 
     /// An int in base 16, after '0x'.
+    ///
+    /// >>> hex(255)
+    /// '0xff'
     fn hex(t, number: Value, /) -> Result<Gc<Str>> { in_base(t, number, "#x") }
 }

@@ -5,7 +5,7 @@ pub mod asynchronous;
 pub(crate) use asynchronous::SYS_FUNCTIONS;
 
 use super::generic_alias;
-use crate::object::exceptions::{BaseException, DeprecationWarning, GeneratorExit};
+use crate::object::exceptions::{BaseException, DeprecationWarning, GeneratorExit, RuntimeWarning};
 use crate::ops::native::prelude::*;
 use crate::protocol::run_state::Phase;
 
@@ -91,15 +91,22 @@ pub fn finalize(t: &Thread, generator: Gc<Generator>) {
     let (activity, outcome) = match (generator.phase(), generator.flavour, finalizer) {
         (Phase::Finished, ..) => return,
         (_, _, Some(finalizer)) => ("finalizing generator", ops::call(t, finalizer, &[generator.into()])),
-        (Phase::Created, Flavour::Coroutine, _) => {
-            let warn = ops::import_from(t, "warnings", "_warn_unawaited_coroutine");
-            ("finalizing coroutine", warn.and_then(|warn| ops::call(t, warn, &[generator.into()])))
-        }
+        (Phase::Created, Flavour::Coroutine, _) => ("finalizing coroutine", warn_of_unawaited(t, generator)),
         _ => ("closing generator", close(t, generator)),
     };
     if let Err(error) = outcome {
         ops::report_unraisable(t, error, &format!("Exception ignored while {activity} {}", describe(generator)), None);
     }
+}
+
+/// The `warnings` module adds where the coroutine was made. If it cannot, the bare warning is still given.
+fn warn_of_unawaited(t: &Thread, coroutine: Gc<Generator>) -> Result<Value> {
+    let warn = ops::import_from(t, "warnings", "_warn_unawaited_coroutine").ok();
+    let outcome = warn.map(|warn| ops::call(t, warn, &[coroutine.into()]));
+    if outcome.is_none_or(|outcome| outcome.is_err_and(|error| !error.is(&RuntimeWarning))) {
+        ops::warn(t, &RuntimeWarning, &format!("coroutine '{}' was never awaited", coroutine.qualified_name.get()))?;
+    }
+    outcome.unwrap_or(Ok(Value::NONE))
 }
 
 fn describe(generator: Gc<Generator>) -> String {
@@ -121,11 +128,13 @@ methods! { pub COMMON:
     fn __del__(t, this: Gc<Generator>) -> () { finalize(t, this) }
     class fn __class_getitem__(t, class: Value, key: Value, /) -> Result<Value> { generic_alias::new(t, class, key) }
 
+    /// The name of the coroutine or generator.
     get fn __name__(t, this: Gc<Generator>) -> Gc<Str> { this.name.get() }
     set fn __name__(t, this: Gc<Generator>, value: Option<Value> = None) -> Result<()> {
         rename(&this.name, "__name__", value)
     }
 
+    /// The qualified name of the coroutine or generator.
     get fn __qualname__(t, this: Gc<Generator>) -> Gc<Str> { this.qualified_name.get() }
     set fn __qualname__(t, this: Gc<Generator>, value: Option<Value> = None) -> Result<()> {
         rename(&this.qualified_name, "__qualname__", value)
@@ -133,18 +142,19 @@ methods! { pub COMMON:
 }
 
 methods! { pub RESUMING:
-    /// Resume with a value, and return the next one yielded or raise StopIteration.
+    /// Send a value into coroutine or generator code, and return the next one yielded or raise StopIteration.
     fn send(t, this: Gc<Generator>, value: Value, /) -> Result<Value> { step(t, this, Ok(value)) }
 
-    /// Raise an exception inside, and return the next value yielded or raise StopIteration.
+    /// Raise an exception in coroutine or generator code, and return the next value yielded or raise StopIteration.
     fn throw(t, this: Gc<Generator>, *exception) -> Result<Value> { step(t, this, Err(thrown(t, exception)?)) }
 
-    /// Raise GeneratorExit inside.
+    /// Raise GeneratorExit inside coroutine or generator code.
     fn close(t, this: Gc<Generator>) -> Result<Value> { close(t, this) }
 }
 
 methods! { pub GENERATOR:
     fn __iter__(t, this: Value) -> Value { this }
+    /// Implement next(self).
     fn __next__(t, this: Gc<Generator>) -> Result<Value> { step(t, this, Ok(Value::NONE)) }
     get fn gi_code(t, this: Gc<Generator>) -> Gc<Code> { this.code }
     get fn gi_frame(t, this: Gc<Generator>) -> Option<Gc<FrameObject>> { frame_of(t, this) }

@@ -174,12 +174,21 @@ methods! { pub INT:
     fn is_integer(t, this: Value) -> bool { true }
 
     /// The int itself, and 1.
+    ///
+    /// >>> (-7).as_integer_ratio()
+    /// (-7, 1)
     fn as_integer_ratio(t, this: Value) -> (Value, i32) { (exact(t, this), 1) }
 
     /// How many binary digits the absolute value has.
+    ///
+    /// >>> (-255).bit_length(), (256).bit_length()
+    /// (8, 9)
     fn bit_length(t, this: Value) -> usize { bit_length(this) }
 
     /// How many binary digits of the absolute value are ones.
+    ///
+    /// >>> (-0b1011).bit_count()
+    /// 3
     fn bit_count(t, this: Value) -> usize {
         with_limbs(this, |limbs| limbs.iter().map(|limb| limb.count_ones() as usize).sum())
     }

@@ -100,6 +100,9 @@ methods! { METHODS:
     /// A copy of the bytes, with the last index ("C") or the first ("F") varying fastest.
     fn tobytes(t, this: Gc<View>, order: Option<&str> = None) -> Result<Gc<Bytes>> { this.to_bytes(t, order) }
     /// Two hexadecimal digits for each byte, with `sep` between groups counted from the right.
+    ///
+    /// >>> memoryview(b'abc').hex(':', 2)
+    /// '61:6263'
     fn hex(t, this: Gc<View>, sep: Option<Value> = None, bytes_per_sep: i32 = 1) -> Result<Gc<Str>> {
         bytes::to_hex(t, this.contents(t)?, sep, bytes_per_sep)
     }
