@@ -7,7 +7,7 @@ import _opcode  # type: ignore[import-not-found]
 import sys
 from collections import namedtuple
 from collections.abc import Iterator
-from opcode import opmap, opname
+from opcode import hasarg, hasconst, hasexc, hasjabs, hasjrel, hasjump, hasname, opmap, opname
 from types import CodeType, TracebackType
 
 TYPE_CHECKING = False
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from typing import TextIO
 
 __all__ = ["Instruction", "Positions", "dis", "disassemble", "distb", "findlinestarts", "get_instructions"]
-__all__ += ["opmap", "opname"]
+__all__ += ["hasarg", "hasconst", "hasexc", "hasjabs", "hasjrel", "hasjump", "hasname", "opmap", "opname"]
 
 COMPILER_FLAG_NAMES = {
     0x1: "OPTIMIZED",

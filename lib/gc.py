@@ -6,7 +6,7 @@ the debugging flags can be set and read back, but have no effect.
 
 from _gc import all_objects as _all_objects
 from _gc import counts as _counts
-from _gc import disable, enable, get_referents, is_tracked, isenabled  # noqa: F401
+from _gc import disable, enable, get_referents, is_finalized, is_tracked, isenabled  # noqa: F401
 from _gc import request_collection as _request_collection
 
 TYPE_CHECKING = False

@@ -89,6 +89,9 @@ functions! { FUNCTIONS:
     /// Return whether the object can refer to others.
     fn is_tracked(t, obj: Value, /) -> bool { is_container(obj) }
 
+    /// Return whether the collector has called the object's finalizer, which then kept it alive.
+    fn is_finalized(t, obj: Value, /) -> bool { t.has_finalized(obj) }
+
     /// Return a list of the live objects that can refer to others.
     fn all_objects(t) -> Gc<List> { all_containers(t) }
 

@@ -8,6 +8,7 @@ pub mod atexit;
 mod binascii;
 mod bisect;
 pub mod builtins;
+mod bz2;
 mod cmath;
 mod codecs;
 pub mod collections;
@@ -26,6 +27,7 @@ pub mod io;
 mod itertools;
 mod json;
 mod math;
+mod multiprocessing;
 mod opcode;
 mod operator;
 pub mod os_error;
@@ -33,7 +35,6 @@ mod packing;
 pub mod path;
 mod pickle;
 mod posix;
-mod pwd;
 pub mod queue;
 mod random;
 mod resource;
@@ -45,11 +46,13 @@ mod string;
 mod subprocess;
 pub mod sys;
 mod system;
+mod termios;
 pub mod thread;
 mod time;
 mod types;
 mod typing;
 mod unicodedata;
+mod users;
 mod warnings;
 mod weakref;
 
@@ -83,7 +86,11 @@ pub static ALL: &[&ModuleDef] = &[
     &io::MODULE,
     &posix::MODULE,
     &fcntl::MODULE,
-    &pwd::MODULE,
+    &users::PWD,
+    &users::GRP,
+    &termios::MODULE,
+    &multiprocessing::MODULE,
+    &bz2::MODULE,
     &select::MODULE,
     &socket::MODULE,
     &subprocess::MODULE,

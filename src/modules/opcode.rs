@@ -26,9 +26,24 @@ functions! { FUNCTIONS:
         Values::collect(t, Opcode::ALL.iter().map(|opcode| Str::new(t, &opcode.name()).into())).into_list()
     }
 
+    const fn hasarg(t) -> Gc<List> { with_operand(t, |_| true) }
+    const fn hasconst(t) -> Gc<List> { with_operand(t, |role| role == Role::Const) }
+    const fn hasjump(t) -> Gc<List> { with_operand(t, |role| role == Role::Jump) }
+    const fn hasname(t) -> Gc<List> { with_operand(t, |role| role == Role::Site) }
+
     // These promise CPython's own specialized instructions.
     const fn ENABLE_SPECIALIZATION(t) -> bool { false }
     const fn ENABLE_SPECIALIZATION_FT(t) -> bool { false }
+}
+
+/// The opcodes that have an operand whose role is `wanted`.
+fn with_operand(t: &Thread, wanted: fn(Role) -> bool) -> Gc<List> {
+    let has_one = |opcode: &&Opcode| {
+        let mut is_found = false;
+        Instruction::assemble(**opcode, |_| 0).for_each_operand(|role, _| is_found |= wanted(role));
+        is_found
+    };
+    Values::collect(t, Opcode::ALL.iter().filter(has_one).map(|&opcode| Value::small(opcode as i64))).into_list()
 }
 
 fn name_in(t: &Thread, code: Gc<Code>, instruction: &Instruction) -> Value {

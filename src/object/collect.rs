@@ -96,7 +96,18 @@ impl Thread {
     }
 
     pub fn next_finalization(&self) -> Option<Finalization> {
-        self.mortals.queue.lock().pop_front()
+        let due = self.mortals.queue.lock().pop_front()?;
+        if let Finalization::Delete(object) = due
+            && let Some(cell) = object.as_raw()
+        {
+            instance::flags::set(cell, instance::flags::FINALIZED);
+        }
+        Some(due)
+    }
+
+    /// Whether the collector has had the object's `__del__` called.
+    pub fn has_finalized(&self, object: Value) -> bool {
+        object.as_raw().is_some_and(|cell| instance::flags::has(cell, instance::flags::FINALIZED))
     }
 
     /// Queues the `__del__` of every object that still awaits one, oldest first, for the runtime's shutdown.

@@ -21,6 +21,8 @@ pub(super) mod flags {
     pub const WATCHED: u8 = 2;
     /// The collector knows that it has a `__del__`.
     pub const FINALIZES: u8 = 4;
+    /// That has been called.
+    pub const FINALIZED: u8 = 0x80;
 
     #[inline(always)]
     pub fn has(cell: Raw, flag: u8) -> bool {

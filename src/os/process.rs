@@ -82,6 +82,11 @@ pub fn session_of(process: i32) -> Result<i32> {
     checked(unsafe { libc::getsid(process) })
 }
 
+pub fn scheduling_policy(process: i32) -> Result<i32> {
+    // SAFETY: it has no preconditions.
+    checked(unsafe { libc::sched_getscheduler(process) })
+}
+
 pub fn exit_now(status: i32) -> ! {
     // SAFETY: it has no preconditions.
     unsafe { libc::_exit(status) }

@@ -11,10 +11,10 @@ use super::on_files;
 use crate::builtins::buffer::{BytesLike, WritableBuffer};
 use crate::builtins::record::record;
 use crate::modules::host::Capability;
-use crate::modules::io;
 use crate::modules::system::{self, Fd, Outcome};
+use crate::modules::{io, path};
 use crate::ops::native::prelude::*;
-use crate::os::descriptor;
+use crate::os::{descriptor, terminal};
 
 record! {
     /// The size of a terminal, in characters.
@@ -103,6 +103,11 @@ functions! { pub FUNCTIONS:
     fn isatty(t, fd: Fd, /) -> bool { is_terminal(t, fd) }
     /// Return the encoding of a terminal, or None for any other descriptor.
     fn device_encoding(t, fd: Fd) -> Option<&'static str> { is_terminal(t, fd).then_some("utf-8") }
+
+    /// Return the controlling end and the device of a new pseudo-terminal.
+    fn openpty(t) -> Result<(i32, i32)> { call(t, terminal::open_pair) }
+    /// Return the path of a terminal.
+    fn ttyname(t, fd: Fd, /) -> Result<Value> { path::decode(t, call(t, || termios::ttyname(fd, Vec::new()))?.as_bytes()) }
 
     /// Return the size of a terminal.
     fn get_terminal_size(t, fd: Fd = Fd(1), /) -> Result<Value> {

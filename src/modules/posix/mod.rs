@@ -5,6 +5,7 @@ mod directory;
 pub mod environment;
 pub mod files;
 pub mod process;
+mod spelling;
 mod status;
 
 use std::ffi::OsStr;
@@ -25,6 +26,7 @@ pub static MODULE: ModuleDef = ModuleDef {
         environment::FUNCTIONS,
         files::FUNCTIONS,
         process::FUNCTIONS,
+        spelling::FUNCTIONS,
         status::FUNCTIONS,
     ],
     classes: &[
@@ -35,14 +37,22 @@ pub static MODULE: ModuleDef = ModuleDef {
         &status::STAT.class,
         &status::STATVFS.class,
     ],
-    init: Some(|t, module| system::add_constants(t, module, CONSTANTS)),
+    init: Some(|t, module| system::add_constants(t, module, &[CONSTANTS, EXIT_CODES].concat())),
 };
 
 const CONSTANTS: &[(&str, i64)] = constants! {
     F_OK R_OK W_OK X_OK SEEK_DATA SEEK_HOLE ST_RDONLY ST_NOSUID PRIO_PROCESS PRIO_PGRP PRIO_USER
     O_RDONLY O_WRONLY O_RDWR O_ACCMODE O_APPEND O_ASYNC O_CLOEXEC O_CREAT O_DIRECT O_DIRECTORY O_DSYNC O_EXCL O_NDELAY
     O_NOATIME O_NOCTTY O_NOFOLLOW O_NONBLOCK O_PATH O_RSYNC O_SYNC O_TMPFILE O_TRUNC WCONTINUED WNOHANG WUNTRACED
+    SCHED_OTHER SCHED_BATCH SCHED_IDLE SCHED_FIFO SCHED_RR SCHED_DEADLINE
 };
+
+#[rustfmt::skip]
+const EXIT_CODES: &[(&str, i64)] = &[
+    ("EX_OK", 0), ("EX_USAGE", 64), ("EX_DATAERR", 65), ("EX_NOINPUT", 66), ("EX_NOUSER", 67), ("EX_NOHOST", 68),
+    ("EX_UNAVAILABLE", 69), ("EX_SOFTWARE", 70), ("EX_OSERR", 71), ("EX_OSFILE", 72), ("EX_CANTCREAT", 73),
+    ("EX_IOERR", 74), ("EX_TEMPFAIL", 75), ("EX_PROTOCOL", 76), ("EX_NOPERM", 77), ("EX_CONFIG", 78),
+];
 
 /// From which `os` learns what takes a descriptor, a `dir_fd` or `follow_symlinks`.
 const FEATURES: &str = "FACCESSAT FCHDIR FCHMOD FCHMODAT FCHOWN FCHOWNAT FDOPENDIR FSTATAT FSTATVFS FTRUNCATE FUTIMENS \
@@ -50,7 +60,6 @@ const FEATURES: &str = "FACCESSAT FCHDIR FCHMOD FCHMODAT FCHOWN FCHOWNAT FDOPEND
 
 functions! { FUNCTIONS:
     const fn error(t) -> Gc<Type> { exceptions::OSError.get(t) }
-    const fn EX_OK(t) -> i32 { 0 }
     const fn _have_functions(t) -> Gc<List> {
         Values::collect(t, FEATURES.split(' ').map(|name| Str::new(t, &format!("HAVE_{name}")).into())).into_list()
     }

@@ -60,6 +60,16 @@ functions! { pub FUNCTIONS:
         ops::call(t, t.class_of::<Set>().into(), &[processors.into_tuple().into()])
     }
 
+    /// Return the scheduling policy of a process.
+    fn sched_getscheduler(t, pid: i32, /) -> Result<i32> { call(t, || process::scheduling_policy(pid)) }
+
+    /// Return how many processes were ready to run, on average over the last 1, 5 and 15 minutes.
+    fn getloadavg(t) -> Result<(f64, f64, f64)> {
+        Capability::Environment.require(t)?;
+        // The system keeps them with 16 binary places.
+        Ok(rustix::system::sysinfo().loads.map(|load| load as f64 / 65536.0).into())
+    }
+
     /// Let another thread run.
     fn sched_yield(t) -> () { t.outside(std::thread::yield_now) }
     /// Return the processor time that this process and its children have used.
