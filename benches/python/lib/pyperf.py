@@ -1,12 +1,12 @@
 """The part of pyperf's interface that pyperformance's programs call.
 
-Each benchmark runs in this process for about half a second, and its best time
+Each benchmark runs in this process for about a second, and its best time
 is printed as `RESULT name seconds -`.
 """
 from collections.abc import Callable
 from time import perf_counter
 
-BUDGET_SECONDS = 0.5
+BUDGET_SECONDS = 1.0
 
 
 class Defaults:

@@ -21,7 +21,7 @@ def by_column(summary: Callable[[list[float]], float], rows: Iterable[Cells]) ->
 
 
 def numbers(cells: Cells) -> list[str]:
-    return [f"{cell:.2f}" if cell else "–" for cell in cells]
+    return [f"{cell:.{2 if cell >= 0.1 else 3}f}" if cell else "–" for cell in cells]
 
 
 def duration(seconds: float | None) -> str:
@@ -50,6 +50,6 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def replace_table(page: str, name: str, markdown: str) -> str:
-    """Puts `markdown` in place of the table that follows `<!-- name -->`."""
-    marker = f"<!-- {name} -->\n"
+    """Puts `markdown`, without its padding, in place of the table that follows `<!-- name -->`."""
+    marker, markdown = f"<!-- {name} -->\n", re.sub(r"(?<= ) +|(?<=---)-+", "", markdown)
     return re.sub(re.escape(marker) + r"(?:\n?\|.*\n)*", lambda _: f"{marker}\n{markdown}\n", page)
