@@ -133,7 +133,7 @@ macro_rules! instruction_table {
                 /// `del container[key]`
                 DeleteItem { container: In, key: In } => items::delete_item;
                 /// `first[0], ..., first[count - 1] = src`
-                Unpack { first: Window, count: u16, src: In } => items::unpack, items::unpack_fast;
+                Unpack { first: Window, count: u16, src: In } => items::unpack, items::unpack_tuple;
                 /// `first[0], ..., *first[before], ..., first[before + after] = src`
                 UnpackStarred { first: Window, before: u16, after: u16, src: In } => items::unpack_starred;
 
@@ -184,7 +184,8 @@ macro_rules! instruction_table {
                 /// `dst = callable(*args, **keywords)`, for any iterable and, if `has_keywords`, any mapping
                 CallUnpacked { dst: Out, callable: In, args: In, keywords: In, has_keywords: bool } => calls::call_unpacked;
                 /// `dst = intrinsic(*first[:count])`
-                CallIntrinsic { dst: Out, first: Window, count: u16, intrinsic: Intrinsic } => intrinsics::call_intrinsic;
+                CallIntrinsic { dst: Out, first: Window, count: u16, intrinsic: Intrinsic }
+                    => intrinsics::call_intrinsic, intrinsics::pass_through;
                 /// `dst` = a function of `code`, whose `parts` lie in consecutive registers from `first`
                 MakeFunction { dst: Out, first: Window, parts: FunctionParts, code: Const } => calls::make_function;
                 /// `return src`
@@ -255,17 +256,21 @@ macro_rules! instruction_table {
                 LoadAttrTupleItem: LoadAttr => attr::load::tuple_item;
                 /// An attribute that Rust code computes
                 LoadAttrNative: LoadAttr => attr::load::native;
+                /// A method, bound for later
+                LoadAttrMethod: LoadAttr => attr::load::method;
                 /// Any of the site's entries, then the thread's own
                 LoadAttrPolymorphic: LoadAttr => attr::load::polymorphic;
 
                 /// A method that the instance does not hide
-                LoadMethodDirect: LoadMethod => attr::method::direct;
+                LoadMethodDirect: LoadMethod => attr::method::direct, attr::method::of_unboxed;
                 /// A class method or a static method, through an instance
                 LoadMethodWrapped: LoadMethod => attr::method::wrapped;
                 /// An attribute of a class
                 LoadMethodClass: LoadMethod => attr::method::class;
                 /// A function of a module
                 LoadMethodModule: LoadMethod => attr::method::module;
+                /// A callable among the inline values of a split dict
+                LoadMethodInstanceValue: LoadMethod => attr::method::instance_value;
                 /// Any of the site's entries, then the thread's own
                 LoadMethodPolymorphic: LoadMethod => attr::method::polymorphic;
 

@@ -21,7 +21,9 @@ const MIN_CELL: usize = 32;
 /// Cell sizes go up by a granule until here, then by a quarter.
 const LAST_FINE_CELL: usize = 256;
 const MAX_CELL: usize = 8192;
-pub const CLASS_COUNT: usize = class_of(MAX_CELL) + 1;
+const SIZE_COUNT: usize = class_of(MAX_CELL) + 1;
+/// A class for each size of cell, then a second one for each fine size: see `allocate_apart`.
+pub const CLASS_COUNT: usize = SIZE_COUNT + class_of(LAST_FINE_CELL) + 1;
 
 /// The size of the cell that holds `size` bytes.
 #[inline(always)]
@@ -35,7 +37,7 @@ pub const fn cell_size_for(size: usize) -> usize {
 }
 
 #[inline(always)]
-pub const fn class_of(cell_size: usize) -> usize {
+const fn class_of(cell_size: usize) -> usize {
     if cell_size <= LAST_FINE_CELL {
         return cell_size / GRANULE;
     }
@@ -109,15 +111,32 @@ impl Mutator {
     /// A zeroed cell of at least `size` bytes with its header written. Never a safepoint.
     #[inline(always)]
     pub fn allocate(&self, size: usize, class: u64, kind: u8, words: u8) -> Raw {
-        let address = if size <= MAX_CELL {
-            let size = cell_size_for(size);
-            let run = &self.allocator.runs[class_of(size)];
-            let address = if run.next.get() < run.end.get() { run.next.get() } else { self.start_run(size) };
-            run.next.set(address + size);
-            address
-        } else {
-            self.allocate_large(size)
-        };
+        let address = if size <= MAX_CELL { self.bump(0, cell_size_for(size)) } else { self.allocate_large(size) };
+        self.write_header(address, class, kind, words)
+    }
+
+    /// As `allocate`, in blocks of their own. Cells never move, so those that tend to last and to point to one another are
+    /// only close together if short-lived ones are kept from between them.
+    #[inline(always)]
+    pub fn allocate_apart(&self, size: usize, class: u64, kind: u8, words: u8) -> Raw {
+        if size > LAST_FINE_CELL {
+            std::hint::cold_path();
+            return self.allocate(size, class, kind, words);
+        }
+        self.write_header(self.bump(SIZE_COUNT, cell_size_for(size)), class, kind, words)
+    }
+
+    #[inline(always)]
+    fn bump(&self, first_class: usize, cell_size: usize) -> usize {
+        let class = first_class + class_of(cell_size);
+        let run = &self.allocator.runs[class];
+        let address = if run.next.get() < run.end.get() { run.next.get() } else { self.start_run(class, cell_size) };
+        run.next.set(address + cell_size);
+        address
+    }
+
+    #[inline(always)]
+    fn write_header(&self, address: usize, class: u64, kind: u8, words: u8) -> Raw {
         let (flags, words, lock) = (AtomicU8::new(0), AtomicU8::new(words), LockWord::new(self.owner.stamp()));
         // SAFETY: the cell is this thread's alone until it is published.
         unsafe {
@@ -135,8 +154,8 @@ impl Mutator {
 
     #[cold]
     #[inline(never)]
-    fn start_run(&self, cell_size: usize) -> usize {
-        let (allocator, class) = (&self.allocator, class_of(cell_size));
+    fn start_run(&self, class: usize, cell_size: usize) -> usize {
+        let allocator = &self.allocator;
         let max_cells = match self.heap().stress {
             0 if self.allocated() < FRUGAL_BYTES => PAGE_SIZE.div_ceil(cell_size),
             0 => usize::MAX,
@@ -149,8 +168,8 @@ impl Mutator {
                 self.charge(run.len());
                 return run.start;
             }
-            let warm = allocator.pool.borrow_mut().take(cell_size);
-            let block = warm.or_else(|| self.heap().space.lock().take_block(cell_size));
+            let warm = allocator.pool.borrow_mut().take(class, cell_size);
+            let block = warm.or_else(|| self.heap().space.lock().take_block(class, cell_size));
             let block = block.unwrap_or_else(|| OutOfMemory::raise());
             allocator.nursery.borrow_mut().blocks.push(block);
             allocator.sweeping[class].set(Some(block));

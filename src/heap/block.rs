@@ -24,6 +24,8 @@ struct Descriptor {
     swept: u32,
     /// Marked cells, when last counted.
     live: u32,
+    /// The allocator's class of small cells.
+    class: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,23 +48,23 @@ impl Block {
     }
 
     /// Divides a free block, which the caller alone has, into cells.
-    pub fn format(self, cell_size: usize) {
+    pub fn format(self, class: usize, cell_size: usize) {
         set_accessible(self.0, BLOCK_SIZE, true);
         let cell_count = (BLOCK_SIZE - 2 * CACHE_LINE) / (cell_size + 1);
-        self.describe(cell_size, (1u64 << 32).div_ceil(cell_size as u64) as u32, cell_count);
+        self.describe(class as u32, cell_size, (1u64 << 32).div_ceil(cell_size as u64) as u32, cell_count);
         self.clear_marks();
     }
 
     /// Makes a large object of `large_extent(size)` zeroed bytes, which the caller alone has.
     pub fn format_large(self, size: usize) {
-        self.describe(size, 0, 1);
+        self.describe(0, size, 0, 1);
         self.set_swept(1);
     }
 
-    fn describe(self, cell_size: usize, reciprocal: u32, cell_count: usize) {
+    fn describe(self, class: u32, cell_size: usize, reciprocal: u32, cell_count: usize) {
         let first_cell = (CACHE_LINE + cell_count).next_multiple_of(CACHE_LINE) as u32;
         let descriptor =
-            Descriptor { cell_size, reciprocal, first_cell, cell_count: cell_count as u32, swept: 0, live: 0 };
+            Descriptor { cell_size, reciprocal, first_cell, cell_count: cell_count as u32, swept: 0, live: 0, class };
         // SAFETY: the block is mapped, aligned and the caller's alone.
         unsafe { self.descriptor().write(descriptor) };
     }
@@ -93,6 +95,11 @@ impl Block {
     pub fn cell_count(self) -> usize {
         // SAFETY: as in `cell_size`.
         unsafe { (*self.descriptor()).cell_count as usize }
+    }
+
+    pub fn class(self) -> usize {
+        // SAFETY: as in `cell_size`.
+        unsafe { (*self.descriptor()).class as usize }
     }
 
     fn swept(self) -> usize {

@@ -3,7 +3,7 @@
 use std::alloc::Layout;
 use std::collections::BTreeMap;
 
-use super::allocator::{CLASS_COUNT, Nursery, class_of};
+use super::allocator::{CLASS_COUNT, Nursery};
 use super::block::{BLOCK_SIZE, Block};
 use super::pauses::Pauses;
 use super::{HeapStats, Raw};
@@ -44,8 +44,8 @@ impl Default for Pool {
 }
 
 impl Pool {
-    pub fn take(&mut self, cell_size: usize) -> Option<Block> {
-        self.partial[class_of(cell_size)].pop().or_else(|| self.free.pop().inspect(|block| block.format(cell_size)))
+    pub fn take(&mut self, class: usize, cell_size: usize) -> Option<Block> {
+        self.partial[class].pop().or_else(|| self.free.pop().inspect(|block| block.format(class, cell_size)))
     }
 
     /// Files a block by its count of `live` cells. One that is nearly full waits for a full collection.
@@ -53,7 +53,7 @@ impl Pool {
         if live == 0 {
             self.free.push(block);
         } else if live * 4 <= block.cell_count() * 3 {
-            self.partial[class_of(block.cell_size())].push(block);
+            self.partial[block.class()].push(block);
         }
     }
 
@@ -80,14 +80,14 @@ impl Default for Space {
 }
 
 impl Space {
-    pub fn take_block(&mut self, cell_size: usize) -> Option<Block> {
-        if let Some(block) = self.pool.take(cell_size) {
+    pub fn take_block(&mut self, class: usize, cell_size: usize) -> Option<Block> {
+        if let Some(block) = self.pool.take(class, cell_size) {
             return Some(block);
         }
         if self.untouched.is_empty() {
             self.grow()?;
         }
-        self.untouched.pop().inspect(|block| block.format(cell_size))
+        self.untouched.pop().inspect(|block| block.format(class, cell_size))
     }
 
     fn grow(&mut self) -> Option<()> {

@@ -84,8 +84,8 @@ pub fn contains(c: Cursor, op: &op::Contains) -> Result<Step> {
 }
 
 #[inline(always)]
-pub fn unpack_fast(c: &mut Cursor, op: &op::Unpack) -> Option<Flow> {
-    let items = c.get(op.src).exact::<Tuple>()?.items();
+pub fn unpack_tuple(c: &mut Cursor, op: &op::Unpack) -> Option<Flow> {
+    let items = c.get(op.src).cast_if_known::<Tuple>(Trait::CoreIter)?.items();
     (items.len() == op.count.into()).then(|| c.spread(op.first, 0, items)).map(|()| Flow::Next)
 }
 

@@ -53,6 +53,9 @@ impl Function {
         } else if let Some(other) = cells.iter().find(|cell| cell.kind() != Kind::Cell) {
             raise!(TypeError, "arg 5 (closure) expected cell, found {}", other.type_name());
         }
+        // A module's name is its first global.
+        let key = name!(t, "__name__");
+        let module_name = globals.table().hinted(0, key).map_or_else(|| globals.get_name(key), Table::value_of);
         Ok(t.new(Function {
             code: Field::new(code),
             globals,
@@ -63,7 +66,7 @@ impl Function {
             name: Field::new(code.name),
             qualified_name: Field::new(code.qualified_name),
             doc: Field::new(code.doc),
-            module: Field::new(globals.get_name(name!(t, "__name__")).unwrap_or(Value::NONE)),
+            module: Field::new(module_name.unwrap_or(Value::NONE)),
             annotate: Field::default(),
             annotations: Field::default(),
             type_parameters: Field::default(),

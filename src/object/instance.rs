@@ -124,7 +124,7 @@ impl Instance {
     pub unsafe fn with_words(t: &Thread, class: Gc<Type>, words: u8) -> Gc<Instance> {
         let size = class.layout.fixed_words.max(words.into()) * 8;
         // SAFETY: the body is empty.
-        t.adopt(unsafe { Gc::from_raw(t.mutator.allocate(size, class.bits(), class.layout.kind_byte, words)) })
+        t.adopt(unsafe { Gc::from_raw(t.mutator.allocate_apart(size, class.bits(), class.layout.kind_byte, words)) })
     }
 }
 
@@ -237,7 +237,8 @@ impl Value {
 
     #[inline(always)]
     pub fn own_attr(self, t: &Thread, class: Gc<Type>, name: Name) -> Result<Option<Value>> {
-        if let Some(Ok(found)) = Shape::of(self, class).map(|shape| shape.get(name)) {
+        let inline = |shape: Shape| class.cached_key_index(t, name).map_or(Ok(None), |index| shape.at(index));
+        if let Some(Ok(found)) = Shape::of(self, class).map(inline) {
             return Ok(found);
         }
         self.dict_field(class).and_then(Field::get).map_or(Ok(None), |dict| dict.get(t, name.into()))

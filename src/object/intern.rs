@@ -10,7 +10,7 @@ use super::*;
 use crate::heap::{Marker, Raw};
 use crate::protocol::word::Word;
 use crate::sync::{Acquire, Arc, AtomicPtr, Mutex, Release};
-use crate::text::Text;
+use crate::text::{Text, same_bytes};
 
 const MIN_SLOTS: usize = 2048;
 
@@ -35,7 +35,7 @@ impl Name {
         let bytes = text.as_bytes();
         // A host passes the same literal on every call, and comparing it is cheaper than hashing it.
         let slot = &recent[bytes.as_ptr() as usize % recent.len()];
-        slot.get().filter(|name| name.as_bytes() == bytes).unwrap_or_else(|| {
+        slot.get().filter(|name| same_bytes(name.as_bytes(), bytes)).unwrap_or_else(|| {
             let name = Name::by_hash(t, text);
             slot.set(Some(name));
             name

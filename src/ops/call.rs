@@ -28,7 +28,8 @@ fn call_other(t: &Thread, callable: Value, values: &[Value], names: &[Value]) ->
     } else if let Some(class) = callable.exact::<Type>() {
         construct(t, class, arguments)
     } else if let Some(method) = callable.class(t).lookup(t, name!(t, "__call__")) {
-        call_bound(t, method, callable, arguments)
+        // Not a tail call, or an object that is its own `__call__` would never reach the end of the stack.
+        std::hint::black_box(call_bound(t, method, callable, arguments))
     } else {
         raise!(TypeError, "'{}' object is not callable", callable.type_name())
     }

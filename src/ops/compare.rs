@@ -112,7 +112,7 @@ fn family(t: &Thread, value: Value) -> Option<Kind> {
 pub fn simple_equal(t: &Thread, lhs: Value, rhs: Value) -> Option<bool> {
     if let (Some(lhs), Some(rhs)) = (lhs.exact::<Str>(), rhs.exact::<Str>()) {
         let are_names = || Name::of(lhs).and(Name::of(rhs)).is_some();
-        return Some(lhs == rhs || (!are_names() && lhs.as_bytes() == rhs.as_bytes()));
+        return Some(lhs == rhs || (!are_names() && crate::text::same_bytes(lhs.as_bytes(), rhs.as_bytes())));
     }
     let number = |value: Value| value.as_unboxed_number().or(value.as_bool().map(f64::from));
     match (family(t, lhs)?, family(t, rhs)?) {

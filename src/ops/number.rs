@@ -17,6 +17,7 @@ pub fn simple_binary(operator: BinaryOp, lhs: Value, rhs: Value) -> Option<Value
 #[inline(always)]
 pub fn scaled_binary(operator: BinaryOp, lhs: i64, rhs: i64) -> Option<Value> {
     let (left, right) = (Value::unscale(lhs), Value::unscale(rhs));
+    let is_power_of_two = || (right as u64).is_power_of_two();
     let scaled = match operator {
         BinaryOp::Add => lhs.checked_add(rhs)?,
         BinaryOp::Subtract => lhs.checked_sub(rhs)?,
@@ -25,6 +26,8 @@ pub fn scaled_binary(operator: BinaryOp, lhs: i64, rhs: i64) -> Option<Value> {
         BinaryOp::Or => lhs | rhs,
         BinaryOp::Xor => lhs ^ rhs,
         BinaryOp::Divide if right != 0 => return Some(Value::float(left as f64 / right as f64)),
+        BinaryOp::FloorDivide if is_power_of_two() => return Some(Value::small(left >> right.trailing_zeros())),
+        BinaryOp::Remainder if is_power_of_two() => return Some(Value::small(left & (right - 1))),
         BinaryOp::FloorDivide if right > 0 => return Some(Value::small(left.div_euclid(right))),
         BinaryOp::Remainder if right > 0 => return Some(Value::small(left.rem_euclid(right))),
         BinaryOp::ShiftRight if right >= 0 => return Some(Value::small(left >> right.min(63))),

@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 pub mod case;
+mod equal;
 mod error;
 pub mod format;
 pub mod number;
@@ -21,6 +22,7 @@ mod string;
 pub mod suggest;
 pub mod unicode;
 
+pub use equal::same_bytes;
 pub use error::{Error, Result};
 pub use str_like::{Buffer, StrLike};
 pub use string::{Text, TextBuf, encode_code_point};

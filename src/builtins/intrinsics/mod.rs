@@ -18,7 +18,6 @@ pub fn call(t: &Thread, intrinsic: Intrinsic, arguments: &[Value]) -> Result<Val
     let tuple = |value| Gc::<Tuple>::require(t, value);
     let text = |value| Gc::<Str>::require(t, value);
     match (intrinsic, arguments) {
-        (I::Iter, &[value]) if matches!(value.exact_kind(), Kind::List | Kind::Tuple | Kind::Range) => Ok(value),
         (I::Iter, &[value]) => ops::iter(t, value),
         (I::ListToTuple, &[list]) => ops::to_tuple(t, list).map(Value::from),
         (I::Display, &[value]) => {

@@ -23,7 +23,7 @@ pub fn module(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
 }
 
 #[inline(always)]
-fn inline_value(object: Receiver, word: usize) -> Option<Value> {
+pub fn inline_value(object: Receiver, word: usize) -> Option<Value> {
     Some(object.inline_slot(word)?.load()).filter(|&bits| split::is_value(bits)).map(held)
 }
 
@@ -120,6 +120,19 @@ pub fn nondescriptor(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
     let (version, (guard, [address])) = (object.class.tag.version(), site.first.read()?);
     index_if(guard, version, PlanKind::Nondescriptor).filter(|&shadowing| object.cannot_shadow(shadowing))?;
     c.put(op.dst, guard::plain_value(object.class, version, address)?)
+}
+
+#[inline(always)]
+pub fn method(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
+    let (object, site) = operands(c, op)?;
+    let (_, [method]) =
+        object.payload(&site.first, PlanKind::Method).filter(|&(shadowing, _)| object.cannot_shadow(shadowing))?;
+    c.save();
+    let (function, receiver) = (held(method), object.value);
+    match function.exact::<Builtin>() {
+        Some(builtin) => c.put(op.dst, builtin.accepts(c.t, &[receiver]).then(|| builtin.bind(c.t, receiver))?),
+        None => c.put(op.dst, c.t.new(Method { function, receiver }).into()),
+    }
 }
 
 #[inline(always)]

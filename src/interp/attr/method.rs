@@ -1,7 +1,7 @@
 //! The specializations of `LOAD_METHOD`, which start a call without making a bound method, and of `super().name`.
 
 use super::guard::{Receiver, held};
-use super::load::{Found, class_attribute, module_entry, unwrapped};
+use super::load::{Found, class_attribute, inline_value, module_entry, unwrapped};
 use super::plan::{Key, Plan, PlanKind, index_if};
 use super::site::{LOAD, find_plan};
 use crate::bytecode::Window;
@@ -25,7 +25,23 @@ fn start_found(c: Cursor, window: Window, found: Found) -> Option<Flow> {
 
 #[inline(always)]
 pub fn direct(c: &mut Cursor, op: &op::LoadMethod) -> Option<Flow> {
+    start_method(c, op, Receiver::boxed(c.get(op.object))?)
+}
+
+#[inline(always)]
+pub fn of_unboxed(c: &mut Cursor, op: &op::LoadMethod) -> Option<Flow> {
+    start_method(c, op, Receiver::new(c.t, c.get(op.object)))
+}
+
+#[inline(always)]
+pub fn instance_value(c: &mut Cursor, op: &op::LoadMethod) -> Option<Flow> {
     let object = Receiver::boxed(c.get(op.object))?;
+    let word = object.index(&c.site(op.site).first, PlanKind::InstanceValue)?;
+    start_call(*c, op.window, inline_value(object, word)?, None)
+}
+
+#[inline(always)]
+fn start_method(c: &mut Cursor, op: &op::LoadMethod, object: Receiver) -> Option<Flow> {
     let (shadowing, [method]) = object.payload(&c.site(op.site).first, PlanKind::Method)?;
     object.cannot_shadow(shadowing).then(|| start_call(*c, op.window, held(method), Some(object.value)))?
 }

@@ -43,6 +43,8 @@ fn opcode_for(generic: Opcode, kind: PlanKind) -> Opcode {
         (Opcode::LoadAttr, Hook) => Opcode::LoadAttrGetattribute,
         (Opcode::LoadAttr, TupleItem) => Opcode::LoadAttrTupleItem,
         (Opcode::LoadAttr, Native) => Opcode::LoadAttrNative,
+        (Opcode::LoadAttr, Method) => Opcode::LoadAttrMethod,
+        (Opcode::LoadMethod, InstanceValue) => Opcode::LoadMethodInstanceValue,
         (Opcode::LoadMethod, Method) => Opcode::LoadMethodDirect,
         (Opcode::LoadMethod, Wrapped) => Opcode::LoadMethodWrapped,
         (Opcode::LoadMethod, ClassValue | ClassInert | ClassWrapped) => Opcode::LoadMethodClass,
@@ -169,12 +171,11 @@ pub fn load_attr(mut c: Cursor, op: &op::LoadAttr) -> Result<Step> {
     let (t, site, object) = (c.t, c.site(op.site), c.get(op.object));
     match find_by_plan(&mut c, site, object) {
         Some(Found::Value(value)) => c.give(op.dst, value),
-        Some(Found::Bound(method, receiver)) if receiver == object && method.kind() == Kind::Builtin => {
-            c.give(op.dst, ops::get_attr(t, object, site.name)?)
+        Some(Found::Bound(function, receiver)) if function.kind() != Kind::Builtin => {
+            c.give(op.dst, t.new(Method { function, receiver }))
         }
-        Some(Found::Bound(function, receiver)) => c.give(op.dst, t.new(Method { function, receiver })),
         Some(Found::Delegated(flow)) => c.settle(flow),
-        None => c.give(op.dst, ops::get_attr(t, object, site.name)?),
+        Some(Found::Bound(..)) | None => c.give(op.dst, ops::get_attr(t, object, site.name)?),
     }
 }
 

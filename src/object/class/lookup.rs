@@ -25,7 +25,11 @@ struct Lookup {
     version: u64,
     name: u64,
     address: usize,
+    /// Among the keys that instances share, or `NO_KEY`.
+    key_index: usize,
 }
+
+const NO_KEY: usize = usize::MAX;
 
 /// An inline cache entry for sites that see too many types. Its key is a name plus the kind of access.
 #[derive(Clone, Copy)]
@@ -101,7 +105,7 @@ impl Gc<Type> {
     #[inline]
     pub fn resolve(self, t: &Thread, name: Name) -> Resolved {
         let version = self.tag.version();
-        let Lookup { version: cached_version, name: cached_name, address } = t.lookups.lookup(version, name).get();
+        let Lookup { version: cached_version, name: cached_name, address, .. } = t.lookups.lookup(version, name).get();
         if cached_version == version && cached_name == name.bits() {
             // SAFETY: the version stood a moment ago, with no safepoint since, so the table is still allocated.
             let value =
@@ -117,8 +121,24 @@ impl Gc<Type> {
     fn resolve_and_cache(self, t: &Thread, name: Name) -> Resolved {
         let resolved = self.resolve_after(t, None, name);
         let Resolved { version, address, .. } = resolved;
-        t.lookups.lookup(version, name).set(Lookup { version, name: name.bits(), address });
+        let key_index = self.key_index(name).unwrap_or(NO_KEY);
+        // Adding a key clears the tag first, so the index belongs to this version if that still stands.
+        if self.tag.stands(version) {
+            t.lookups.lookup(version, name).set(Lookup { version, name: name.bits(), address, key_index });
+        }
         resolved
+    }
+
+    /// As `key_index`, and quicker just after a lookup of the name.
+    #[inline(always)]
+    pub fn cached_key_index(self, t: &Thread, name: Name) -> Option<usize> {
+        let version = self.tag.version();
+        let cached = t.lookups.lookup(version, name).get();
+        if cached.version != version || cached.name != name.bits() {
+            std::hint::cold_path();
+            return self.key_index(name);
+        }
+        (cached.key_index != NO_KEY).then_some(cached.key_index)
     }
 
     /// Looks in the classes that follow `skipped` in the MRO, as `super` does.
