@@ -6,7 +6,8 @@ import copyreg
 import sys
 from _operator import index
 
-from _pickle_engine import PickleError, PicklingError, UnpicklingError, decode, dump, dumps, encode, load, loads
+import _pickle_engine as _engine
+from _pickle_engine import PickleError, PicklingError, UnpicklingError, dump, dumps, load, loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +30,6 @@ __all__ = [
     "loads",
 ]
 
-_HIGHEST_PROTOCOL = 5
 _MISSING = object()
 _registry: Any = copyreg
 
@@ -62,37 +62,36 @@ class PickleBuffer:
             view.release()
 
 
-class _Memo:
-    """A view of the memo of a pickler or an unpickler."""
-
-    def __init__(self, entries: dict[int, Any]) -> None:
-        self.clear = entries.clear
-        self.copy = entries.copy
-
-
-def _memo_entries(memo: object, proxy: str) -> dict[int, Any]:
-    if not isinstance(memo, (_Memo, dict)):
-        raise TypeError(f"'memo' attribute must be {proxy} object or dict, not {type(memo).__name__}")
+def _memo_entries(memo: Any, proxy: Any, article: str) -> Any:
+    if not isinstance(memo, (proxy, dict)):
+        wanted = f"{article} {proxy.__name__} object or dict"
+        raise TypeError(f"'memo' attribute must be {wanted}, not {type(memo).__name__}")
     return memo.copy()
 
 
-def _choose_protocol(protocol: int | None, buffer_callback: _Callback) -> int:
-    if protocol is None or (protocol := index(protocol)) < 0:
-        return _HIGHEST_PROTOCOL
-    if protocol > _HIGHEST_PROTOCOL:
-        raise ValueError(f"pickle protocol must be <= {_HIGHEST_PROTOCOL}")
-    if buffer_callback is not None and protocol < 5:
-        raise ValueError("buffer_callback needs protocol >= 5")
-    return protocol
+def _refuse_deletion(_: object) -> None:
+    raise TypeError("attribute deletion is not supported")
 
 
-def _writer(file: Any) -> Any:
-    if not hasattr(file, "write"):
-        raise TypeError("file must have a 'write' attribute")
-    return file.write
+class _Exclusive:
+    """What a pickler and an unpickler share: each does one job at a time."""
+
+    __is_busy = False
+
+    def _check_idle(self) -> None:
+        if self.__is_busy:
+            raise RuntimeError(f"{type(self).__name__} object is already used")
+
+    def _run(self, job: Any, *arguments: object) -> Any:
+        self._check_idle()
+        self.__is_busy = True
+        try:
+            return job(self, *arguments)
+        finally:
+            self.__is_busy = False
 
 
-class Pickler:
+class Pickler(_Exclusive):
     """Writes pickles to a binary file."""
 
     fast = 0
@@ -101,11 +100,12 @@ class Pickler:
     def __init__(
         self, file: Any, protocol: int | None = None, fix_imports: bool = True, buffer_callback: _Callback = None
     ) -> None:
-        protocol = _choose_protocol(protocol, buffer_callback)
-        self.__options = (protocol, bool(fix_imports), buffer_callback)
-        self.__memo: dict[int, Any] = {}
-        self.__write = _writer(file)
-        self.bin = int(protocol > 0)
+        self._check_idle()
+        chosen = _engine.choose_protocol(protocol, buffer_callback)
+        self.__options = (chosen, bool(fix_imports), buffer_callback)
+        self.__memo = _engine.PicklerMemoProxy()
+        self.__write = _engine.writer_of(file)
+        self.bin = int(chosen > 0)
 
     def dump(self, obj: object, /) -> None:
         """Write the pickle of an object."""
@@ -114,8 +114,8 @@ class Pickler:
         persistent_id: Any = self.persistent_id
         if getattr(persistent_id, "__func__", None) is Pickler.persistent_id:
             persistent_id = None
-        hooks = (persistent_id, getattr(self, "reducer_override", None), getattr(self, "dispatch_table", None))
-        self.__write(encode(obj, *self.__options, self.__write, self.__memo, self.fast, *hooks))
+        memo = None if self.fast else self.__memo
+        self.__write(self._run(_engine.encode, obj, self.__write, memo, persistent_id, *self.__options))
 
     def persistent_id(self, obj: object, /) -> Any:
         """Return what stands for an object that is kept outside the pickle, or None."""
@@ -124,19 +124,18 @@ class Pickler:
         """Forget which objects have been written."""
         self.__memo.clear()
 
-    @property
-    def memo(self) -> Any:
-        return _Memo(self.__memo)
-
-    @memo.setter
-    def memo(self, memo: Any) -> None:
-        entries = _memo_entries(memo, "a PicklerMemoProxy")
-        if not all(isinstance(entry, tuple) and len(entry) == 2 for entry in entries.values()):
+    def __set_memo(self, memo: Any) -> None:
+        entries = _memo_entries(memo, _engine.PicklerMemoProxy, "a").values()
+        if not all(isinstance(entry, tuple) and len(entry) == 2 for entry in entries):
             raise TypeError("'memo' values must be 2-item tuples")
-        self.__memo = {id(entry[1]): entry for entry in entries.values()}
+        self.__memo = _engine.PicklerMemoProxy()
+        for entry in entries:
+            self.__memo._put(*entry)
+
+    memo = property(lambda self: self.__memo, __set_memo, _refuse_deletion)
 
 
-class Unpickler:
+class Unpickler(_Exclusive):
     """Reads pickles from a binary file."""
 
     __methods: tuple[Any, ...] = ()
@@ -151,12 +150,11 @@ class Unpickler:
         errors: str = "strict",
         buffers: _Buffers = None,
     ) -> None:
-        read, readline = getattr(file, "read", None), getattr(file, "readline", None)
-        if read is None or readline is None:
-            raise TypeError("file must have 'read' and 'readline' attributes")
+        self._check_idle()
+        methods = _engine.readers_of(file)
         self._configure(fix_imports, encoding, errors, buffers)
-        self.__memo: dict[int, Any] = {}
-        self.__methods = (read, readline)
+        self.__memo = _engine.UnpicklerMemoProxy()
+        self.__methods = methods
 
     def _configure(self, fix_imports: bool, encoding: str, errors: str, buffers: _Buffers) -> None:
         self.__fix_imports = fix_imports
@@ -168,8 +166,7 @@ class Unpickler:
         """Read the next object."""
         if not self.__methods:
             raise UnpicklingError(f"Unpickler.__init__() was not called by {type(self).__name__}.__init__()")
-        self._protocol = 0
-        return decode(self, self.__memo, b"", *self.__methods)
+        return self._run(_engine.decode, self.__memo, *self.__methods)
 
     def persistent_load(self, pid: Any, /) -> Any:
         """Return the object that a persistent ID stands for."""
@@ -192,18 +189,17 @@ class Unpickler:
         except AttributeError:
             raise AttributeError(f"Can't resolve path {global_name!r} on module {module_name!r}")
 
-    @property
-    def memo(self) -> Any:
-        return _Memo(self.__memo)
-
-    @memo.setter
-    def memo(self, memo: Any) -> None:
-        entries = _memo_entries(memo, "an UnpicklerMemoProxy")
+    def __set_memo(self, memo: Any) -> None:
+        entries = _memo_entries(memo, _engine.UnpicklerMemoProxy, "an")
         if not all(isinstance(key, int) for key in entries):
             raise TypeError("memo key must be integers")
         if any(key < 0 for key in entries):
             raise ValueError("memo key must be positive integers.")
-        self.__memo = entries
+        self.__memo = _engine.UnpicklerMemoProxy()
+        for key in sorted(entries):
+            self.__memo._put(key, entries[key])
+
+    memo = property(lambda self: self.__memo, __set_memo, _refuse_deletion)
 
     def _load_global(self, module: bytes, name: bytes) -> Any:
         if not (module and name):
@@ -231,35 +227,11 @@ class Unpickler:
         raise UnpicklingError("not enough out-of-band buffers")
 
 
-def _dumps(
-    obj: object, protocol: int | None = None, *, fix_imports: bool = True, buffer_callback: _Callback = None
-) -> Any:
-    """Return the pickle of an object."""
-    return encode(obj, _choose_protocol(protocol, buffer_callback), fix_imports, buffer_callback)
-
-
-def _dump(
-    obj: object, file: Any, protocol: int | None = None, *, fix_imports: bool = True, buffer_callback: _Callback = None
-) -> None:
-    """Write the pickle of an object to a binary file."""
-    protocol, write = _choose_protocol(protocol, buffer_callback), _writer(file)
-    write(encode(obj, protocol, fix_imports, buffer_callback, write))
-
-
-def _loads(
-    data: Any, /, *, fix_imports: bool = True, encoding: str = "ASCII", errors: str = "strict", buffers: _Buffers = None
-) -> Any:
-    """Return the object that a pickle describes."""
+def _unpickler(fix_imports: bool, encoding: str, errors: str, buffers: _Buffers) -> Unpickler:
+    """One with no file, to deal with the rare opcodes that `load` or `loads` meets."""
     unpickler = object.__new__(Unpickler)
     unpickler._configure(fix_imports, encoding, errors, buffers)
-    return decode(unpickler, {}, data)
-
-
-def _load(
-    file: Any, *, fix_imports: bool = True, encoding: str = "ASCII", errors: str = "strict", buffers: _Buffers = None
-) -> Any:
-    """Read one object from a binary file."""
-    return Unpickler(file, fix_imports=fix_imports, encoding=encoding, errors=errors, buffers=buffers).load()
+    return unpickler
 
 
 def _import(name: str) -> Any:

@@ -5,7 +5,7 @@
 
 #![forbid(unsafe_code)]
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
@@ -16,7 +16,8 @@ const METERED: usize = 4 << 10;
 /// Whether the system has less than this to give is not worth asking.
 const PROBED: usize = 1 << 20;
 const SMALLEST_BUFFER: usize = 512;
-/// A thread keeps one buffer for its next use, unless that is larger than this.
+/// A thread keeps so many buffers for their next use, each no larger than this.
+const SPARES_KEPT: usize = 4;
 const LARGEST_SPARE: usize = 256 << 10;
 /// A buffer zeroes this much at a time, so that capacity which it never reaches costs no pages.
 const ZEROING_STEP: usize = 16 << 10;
@@ -117,7 +118,7 @@ pub fn copy(to: &mut [u8], from: &[u8]) {
 }
 
 thread_local! {
-    static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+    static SPARES: RefCell<[Vec<u8>; SPARES_KEPT]> = const { RefCell::new([const { Vec::new() }; SPARES_KEPT]) };
 }
 
 /// Bytes under construction. A short-lived one costs no allocation, since it takes over the memory of the last.
@@ -157,7 +158,7 @@ impl ByteBuf {
     #[inline]
     fn enlarge(&mut self, needed: usize) {
         if self.room.capacity() == 0 {
-            self.room = SPARE.try_with(Cell::take).unwrap_or_default();
+            self.trade_with_spare(|spare| spare.capacity() > 0);
         }
         if needed > self.max_len {
             OutOfMemory::raise();
@@ -166,7 +167,17 @@ impl ByteBuf {
         }
     }
 
-    #[cold]
+    #[inline(never)]
+    fn trade_with_spare(&mut self, is_wanted: impl Fn(&Vec<u8>) -> bool) {
+        let _ = SPARES.try_with(|spares| {
+            spares
+                .borrow_mut()
+                .iter_mut()
+                .find(|spare| is_wanted(spare))
+                .map(|spare| std::mem::swap(spare, &mut self.room))
+        });
+    }
+
     #[inline(never)]
     fn lengthen_room(&mut self, needed: usize) {
         self.enlarge(needed);
@@ -208,10 +219,10 @@ impl ByteBuf {
     #[cold]
     #[inline(never)]
     fn extend_past_room(&mut self, bytes: &[u8]) {
-        if bytes.len() < ZEROING_STEP {
+        self.reserve(bytes.len());
+        if bytes.len() < ZEROING_STEP || self.len + bytes.len() <= self.room.len() {
             return copy(self.spare(bytes.len()), bytes);
         }
-        self.reserve(bytes.len());
         self.room.truncate(self.len);
         self.room.extend_from_slice(bytes);
     }
@@ -240,7 +251,7 @@ impl Drop for ByteBuf {
     #[inline]
     fn drop(&mut self) {
         if (1..=LARGEST_SPARE).contains(&self.room.capacity()) {
-            let _ = SPARE.try_with(|spare| spare.set(std::mem::take(&mut self.room)));
+            self.trade_with_spare(|spare| spare.capacity() == 0);
         }
     }
 }

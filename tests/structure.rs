@@ -10,7 +10,7 @@ const LAYERS: &[&str] = &[
 
 /// The parts that may import less than their place allows, with all that they may.
 const SEALED: &[(&str, &[&str])] = &[
-    ("text", &["scratch"]),
+    ("text", &["sync", "scratch"]),
     ("bytecode", &[]),
     ("compile", &["bytecode"]),
     ("library", &["bytecode", "compile"]),

@@ -25,7 +25,7 @@ pub struct Extent {
 
 impl Extent {
     pub fn flat(offset: usize, len: usize, row_len: usize) -> Extent {
-        Extent { offset, rows: len / row_len, row_len, stride: row_len as i64 }
+        Extent { offset, rows: if row_len == 1 { len } else { len / row_len }, row_len, stride: row_len as i64 }
     }
 
     pub fn len(self) -> usize {
@@ -36,12 +36,14 @@ impl Extent {
         self.rows == 1 || self.stride == self.row_len as i64
     }
 
+    #[inline]
     pub fn row(self, index: usize) -> Range<usize> {
         let start = (self.offset as i64 + index as i64 * self.stride) as usize;
         start..start + self.row_len
     }
 
     /// From the lowest of its bytes to the highest.
+    #[inline]
     pub fn span(self) -> Range<usize> {
         let Some(last) = self.rows.checked_sub(1).map(|last| self.row(last)) else { return 0..0 };
         self.offset.min(last.start)..self.row(0).end.max(last.end)
@@ -138,6 +140,15 @@ impl View {
         Ok(bytes)
     }
 
+    /// As `contents`, as an object.
+    pub fn to_bytes(&self, t: &Thread) -> Result<Gc<Bytes>> {
+        match (self.live()?.extent.is_contiguous(), self.storage.cast::<Bytes>()) {
+            (true, Some(bytes)) => Ok(bytes.excerpt(t, &bytes.as_slice()[self.extent.span()])),
+            (true, None) => Ok(Bytes::new(t, &self.lock_storage(t)?[self.extent.span()])),
+            (false, _) => Ok(Bytes::new(t, self.contents(t)?)),
+        }
+    }
+
     /// The bytes of one instant, in the order of the items.
     pub fn contents<'a>(&self, t: &Thread) -> Result<&'a [u8]> {
         let extent = self.live()?.extent;
@@ -205,6 +216,7 @@ impl BytesLike {
 
     /// Lends `body`, which must reach no safepoint, the bytes in place. Use it to read little of a buffer that may be
     /// large and about to be written.
+    #[inline]
     pub fn peek<R>(t: &Thread, value: Value, body: impl FnOnce(&[u8]) -> R) -> Result<R> {
         match (value.exact::<ByteArray>(), value.cast::<View>()) {
             (Some(array), _) => Ok(body(&array.bytes(t))),

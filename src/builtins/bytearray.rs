@@ -5,10 +5,11 @@ use std::cmp::Ordering;
 use super::buffer::{self, BytesLike};
 use super::bytes::{self, Byte, Needle, binary_methods};
 use super::codec;
-use super::string::shared::{self, Stringy, shared_methods};
+use super::string::shared::{self, Stringy};
+use super::string::table::shared_methods;
 use super::string::{Given, iterator};
 use crate::ops::native::prelude::*;
-use crate::text::quote;
+use crate::text::{quote, search};
 
 class! {
     /// bytearray(source=b'') -> bytearray
@@ -21,6 +22,14 @@ class! {
 impl ByteArray {
     pub fn new(t: &Thread, bytes: &[u8]) -> Gc<ByteArray> {
         Stringy::make(t, bytes, bytes.len())
+    }
+}
+
+impl Gc<ByteArray> {
+    #[inline]
+    pub fn to_bytes(self, t: &Thread) -> Gc<Bytes> {
+        let bytes = self.bytes(t);
+        bytes.to_bytes(0..bytes.len())
     }
 }
 
@@ -56,6 +65,10 @@ impl Stringy for Gc<ByteArray> {
         t.new(ByteArray::filled(t, len, fill))
     }
 
+    fn cut(self, t: &Thread, part: &[u8]) -> Self {
+        ByteArray::new(t, part)
+    }
+
     fn is_reusable(self) -> bool {
         false
     }
@@ -71,7 +84,7 @@ impl Stringy for Gc<ByteArray> {
 }
 
 shared_methods!(SHARED for Gc<ByteArray>, sought Needle);
-binary_methods!(BINARY for Gc<ByteArray>);
+binary_methods!(BINARY for Gc<ByteArray>, as bytes by |t, array: Gc<ByteArray>| array.to_bytes(t));
 
 methods! { METHODS:
     fn __new__(t, class: Gc<Type>, ..arguments) -> Result<Gc<ByteArray>> {
@@ -82,13 +95,18 @@ methods! { METHODS:
         t, this: Gc<ByteArray>, source: Option<Value> = None, encoding: Given<&str> = Given(None),
         errors: Given<&str> = Given(None)
     ) -> Result<()> {
-        this.bytes(t).resize(0)?;
+        if !this.is_empty() {
+            this.bytes(t).resize(0)?;
+        }
+        if let (Some(count @ 0..), None) = (source.and_then(Value::as_small), encoding.0.or(errors.0)) {
+            return this.bytes(t).reset(count as usize);
+        }
         let contents = bytes::from_source(t, source, encoding.0, errors.0, "bytearray")?;
         this.bytes(t).share(contents)
     }
 
-    fn __repr__(t, this: Gc<ByteArray>) -> String { repr(t, this) }
-    fn __str__(t, this: Gc<ByteArray>) -> String { repr(t, this) }
+    fn __repr__(t, this: Gc<ByteArray>) -> TextBuf { repr(t, this) }
+    fn __str__(t, this: Gc<ByteArray>) -> TextBuf { repr(t, this) }
     fn __iter__(t, this: Gc<ByteArray>) -> Value { iterator::over(t, &iterator::BYTEARRAY_ITERATOR, this.into()) }
     fn __sizeof__(t, this: Gc<ByteArray>) -> usize { Gc::<ByteArray>::END + this.bytes(t).capacity() }
     /// How many bytes it has room for.
@@ -188,11 +206,18 @@ fn position(index: i64, bytes: &[u8]) -> Result<usize> {
     bytes::position(index, bytes.len()).ok_or_else(|| error!(IndexError, "bytearray index out of range"))
 }
 
-fn repr(t: &Thread, this: Gc<ByteArray>) -> String {
-    let literal = this.peek(t, |bytes| quote::repr(bytes)).to_string();
-    // Unlike `bytes`, it escapes single quotes even between double ones.
-    let literal = if literal.ends_with('"') { literal.replace('\'', "\\'") } else { literal };
-    format!("{}({literal})", this.class().name())
+fn repr(t: &Thread, this: Gc<ByteArray>) -> TextBuf {
+    let (literal, mut out) = (this.peek(t, |bytes| quote::repr(bytes)), TextBuf::from(this.class().name().text()));
+    let literal = literal.as_text();
+    out.push("(");
+    if literal.as_bytes().ends_with(b"\"") {
+        // Unlike `bytes`, it escapes single quotes even between double ones.
+        out.push(&search::replace(literal, "'".into(), "\\'".into(), usize::MAX).0);
+    } else {
+        out.push(literal);
+    }
+    out.push(")");
+    out
 }
 
 fn reduce(t: &Thread, this: Gc<ByteArray>, protocol: i32) -> Result<Value> {
@@ -220,8 +245,8 @@ fn bytes_to_add<'a>(t: &Thread, source: Value) -> Result<&'a [u8]> {
     }
 }
 
+#[inline]
 fn extend(t: &Thread, this: Gc<ByteArray>, tail: &[u8]) -> Result<()> {
-    t.reserve(tail.len(), 2)?;
     this.bytes(t).extend(tail)
 }
 

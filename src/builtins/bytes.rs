@@ -3,12 +3,13 @@
 use std::cmp::Ordering;
 
 use super::buffer::{self, BytesLike};
-use super::string::shared::{self, Sought, Stringy, shared_methods};
+use super::string::shared::{self, Sought, Stringy};
+use super::string::table::shared_methods;
 use super::string::{Given, iterator};
 use super::{bytes, codec};
 use crate::object::exceptions::TypeError;
 use crate::ops::native::prelude::*;
-use crate::text::{quote, search};
+use crate::text::{quote, scan, search};
 
 impl Stringy for Gc<Bytes> {
     type Like<'a> = &'a [u8];
@@ -38,6 +39,11 @@ impl Stringy for Gc<Bytes> {
     #[inline(always)]
     fn filled(t: &Thread, len: usize, _: usize, fill: impl FnOnce(&mut [u8])) -> Self {
         if len == 0 { Bytes::new(t, b"") } else { Bytes::filled(t, len, fill) }
+    }
+
+    #[inline(always)]
+    fn cut(self, t: &Thread, part: &[u8]) -> Self {
+        self.excerpt(t, part)
     }
 
     #[inline(always)]
@@ -94,7 +100,7 @@ impl Sought for Needle {
 
 /// Declares the table of methods that `bytes` and `bytearray` share, for one of them.
 macro_rules! binary_methods {
-    ($vis:vis $table:ident for $S:ty) => {
+    ($vis:vis $table:ident for $S:ty, as bytes by $freeze:expr) => {
         methods! { $vis $table:
             fn __getitem__(t, this: $S, key: Value, /) -> Result<Value> { bytes::subscript(t, this, key) }
             fn __contains__(t, this: $S, key: Value, /) -> Result<bool> { bytes::contains(t, this, key) }
@@ -105,7 +111,7 @@ macro_rules! binary_methods {
 
             /// The bytes as text. `errors` names the handler for those that the encoding does not allow.
             fn decode(t, this: $S, encoding: &str = "utf-8", errors: &str = "strict") -> Result<Gc<Str>> {
-                codec::decode(t, this.contents(t), encoding, errors)
+                codec::decode_object(t, $freeze(t, this), encoding, errors)
             }
             /// The bytes-like objects of an iterable, with these bytes between them.
             fn join(t, this: $S, iterable_of_bytes: Value, /) -> Result<$S> { bytes::join(t, this, iterable_of_bytes) }
@@ -130,7 +136,7 @@ macro_rules! binary_methods {
             }
             /// The bytes that pairs of hexadecimal digits stand for. Whitespace may lie between the pairs.
             class fn fromhex(t, class: Gc<Type>, string: Value, /) -> Result<Value> {
-                let made = <$S>::from_buffer(t, bytes::from_hex(t, string)?);
+                let made = bytes::from_hex::<$S>(t, string)?;
                 if class == made.class() { Ok(made.into()) } else { ops::call(t, class.into(), &[made.into()]) }
             }
         }
@@ -139,7 +145,7 @@ macro_rules! binary_methods {
 pub(super) use binary_methods;
 
 shared_methods!(pub SHARED for Gc<Bytes>, sought Needle);
-binary_methods!(pub BINARY for Gc<Bytes>);
+binary_methods!(pub BINARY for Gc<Bytes>, as bytes by |_, bytes| bytes);
 
 const DOC: &str = "bytes(source=b'') -> bytes\nbytes(string, encoding, errors='strict') -> bytes\n\n\
                    An immutable sequence of bytes: so many zeros, a copy of a buffer or iterable, or a string encoded.";
@@ -206,6 +212,15 @@ pub fn from_source(
         (.., None) => return copy(b""),
         (.., Some(source)) => source,
     };
+    if let Some(bytes) = source.exact::<Bytes>() {
+        return Ok(bytes);
+    } else if let Some(array) = source.exact::<ByteArray>() {
+        return Ok(array.to_bytes(t));
+    } else if let Some(view) = source.cast::<buffer::View>() {
+        return view.to_bytes(t);
+    } else if matches!(source.exact_kind(), Kind::List | Kind::Tuple) {
+        return copy(&from_integers(t, source, class)?);
+    }
     match ops::optional_index(t, source) {
         Ok(Some(count)) => {
             let count = usize::try_from(ops::to_i64(t, count)?).map_err(|_| error!(ValueError, "negative count"))?;
@@ -268,6 +283,9 @@ pub fn subscript<S: Stringy>(t: &Thread, this: S, key: Value) -> Result<Value> {
 }
 
 pub fn contains<S: Stringy>(t: &Thread, this: S, key: Value) -> Result<bool> {
+    if let Some(byte) = key.as_small().and_then(|int| u8::try_from(int).ok()) {
+        return Ok(this.peek(t, |bytes| scan::find_byte(bytes, byte).is_some()));
+    }
     let is_index = key.is_int() || key.kind() != Kind::Bytes && ops::has_special(t, key, name!(t, "__index__"));
     let needle = if is_index { Needle::require(t, key)? } else { Needle::Many(BytesLike::require(t, key)?) };
     Ok(this.peek(t, |bytes| search::find(bytes, needle.bytes()).is_some()))
@@ -315,7 +333,13 @@ pub fn translate<S: Stringy>(t: &Thread, this: S, table: Option<&[u8]>, deleted:
     }
     let mut is_kept = [true; 256];
     deleted.iter().for_each(|&byte| is_kept[usize::from(byte)] = false);
-    Ok(S::from_buffer(t, bytes.iter().filter(|&&byte| is_kept[usize::from(byte)]).map(map).collect::<ByteBuf>()))
+    let mut out = ByteBuf::new();
+    let (room, mut len) = (out.spare(bytes.len()), 0);
+    for byte in bytes {
+        room[len] = map(byte);
+        len += usize::from(is_kept[usize::from(*byte)]);
+    }
+    Ok(S::make(t, &room[..len], len))
 }
 
 pub fn make_table(from: &[u8], to: &[u8]) -> Result<ByteBuf> {
@@ -333,15 +357,24 @@ pub fn to_hex<S: Stringy>(t: &Thread, bytes: &[u8], separator: Option<Value>, gr
     let size = if separator.is_some() && group != 0 { group.unsigned_abs() as usize } else { bytes.len().max(1) };
     let len = bytes.len() * 2 + bytes.len().saturating_sub(1) / size;
     shared::sized(t, len, len, |room| {
+        if size >= bytes.len() {
+            return write_hex(bytes, room);
+        }
         let (mut at, mut left) = (0, if group < 0 { size } else { (bytes.len() - 1) % size + 1 });
         for &byte in bytes {
             if left == 0 {
                 (room[at], at, left) = (separator.unwrap_or_default(), at + 1, size);
             }
-            room[at..at + 2].copy_from_slice(&[byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[digit as usize]));
+            write_hex(&[byte], &mut room[at..at + 2]);
             (at, left) = (at + 2, left - 1);
         }
     })
+}
+
+#[inline]
+fn write_hex(bytes: &[u8], room: &mut [u8]) {
+    let digit = |value: u8| value + if value < 10 { b'0' } else { b'a' - 10 };
+    room.as_chunks_mut().0.iter_mut().zip(bytes).for_each(|(pair, byte)| *pair = [digit(byte >> 4), digit(byte & 15)]);
 }
 
 fn hex_separator(t: &Thread, separator: Value, is_for_text: bool) -> Result<u8> {
@@ -357,14 +390,34 @@ fn hex_separator(t: &Thread, separator: Value, is_for_text: bool) -> Result<u8> 
     byte.ok_or_else(|| error!(ValueError, "sep must be ASCII."))
 }
 
-pub fn hex_digit(byte: u8) -> Option<u8> {
-    char::from(byte).to_digit(16).map(|digit| digit as u8)
+/// 16 or more for what is no digit.
+#[inline(always)]
+fn hex_value(byte: u8) -> u8 {
+    let (digit, letter) = (byte.wrapping_sub(b'0'), (byte | 0x20).wrapping_sub(b'a').saturating_add(10));
+    if digit < 10 { digit } else { letter }
 }
 
-pub fn from_hex(t: &Thread, source: Value) -> Result<ByteBuf> {
+#[inline]
+pub fn hex_digit(byte: u8) -> Option<u8> {
+    Some(hex_value(byte)).filter(|&value| value < 16)
+}
+
+/// The bytes that `digits` stand for, if they are all pairs of hexadecimal digits.
+pub fn read_hex(t: &Thread, digits: &[u8]) -> Option<Gc<Bytes>> {
+    let ((pairs, []), mut highest) = (digits.as_chunks(), 0) else { return None };
+    let bytes = <Gc<Bytes>>::filled(t, pairs.len(), pairs.len(), |room| {
+        for (byte, &[high, low]) in room.iter_mut().zip(pairs) {
+            let (high, low) = (hex_value(high), hex_value(low));
+            (*byte, highest) = (high << 4 | low, highest | high | low);
+        }
+    });
+    (highest < 16).then_some(bytes)
+}
+
+pub fn from_hex<S: Stringy>(t: &Thread, source: Value) -> Result<S> {
     let wrong_at = |at| error!(ValueError, "non-hexadecimal number found in fromhex() arg at position {at}");
     let digits = match source.cast::<Str>() {
-        Some(string) => match string.as_bytes().iter().position(|byte| !byte.is_ascii()) {
+        Some(string) => match (!string.is_ascii()).then(|| scan::until(string.as_bytes(), |word| word)) {
             Some(at) => return Err(wrong_at(at)),
             None => string.as_bytes(),
         },
@@ -373,11 +426,14 @@ pub fn from_hex(t: &Thread, source: Value) -> Result<ByteBuf> {
             None => raise!(TypeError, "fromhex() argument must be str or bytes-like, not {}", source.type_name()),
         },
     };
+    if let Some(bytes) = read_hex(t, digits) {
+        return Ok(S::make(t, bytes.as_slice(), digits.len() / 2));
+    }
     let (mut bytes, mut rest) = (ByteBuf::with_capacity(digits.len() / 2), digits.iter().enumerate());
     let value = |(at, &digit): (usize, &u8)| hex_digit(digit).ok_or_else(|| wrong_at(at));
     while let Some(high) = rest.find(|(_, byte)| !matches!(byte, 9..=13 | b' ')).map(value).transpose()? {
         let odd = || error!(ValueError, "fromhex() arg must contain an even number of hexadecimal digits");
         bytes.push(high << 4 | value(rest.next().ok_or_else(odd)?)?);
     }
-    Ok(bytes)
+    Ok(S::from_buffer(t, &mut bytes))
 }

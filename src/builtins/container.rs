@@ -171,8 +171,10 @@ pub fn repr_items(
 /// Whether `ops::collect` takes the items in one step, running no Python code.
 #[inline]
 pub fn has_snapshot(t: &Thread, iterable: Value) -> bool {
-    matches!(iterable.exact_kind(), Kind::List | Kind::Tuple | Kind::Set | Kind::Dict | Kind::Range)
-        || iterable.class(t).native.is_some_and(|def| def.snapshot.is_some())
+    matches!(
+        iterable.exact_kind(),
+        Kind::List | Kind::Tuple | Kind::Set | Kind::Dict | Kind::Range | Kind::Str | Kind::Bytes
+    ) || iterable.class(t).native.is_some_and(|def| def.snapshot.is_some())
 }
 
 /// The `__reduce__` of an iterator that has `rest` still to give.

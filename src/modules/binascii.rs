@@ -22,17 +22,19 @@ pub const BASE64_DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmno
 const UU_LINE: usize = 45;
 const QP_LINE: usize = 76;
 
+/// Negative for what is no digit.
+static BASE64_VALUES: [i8; 256] = {
+    let (mut values, mut value) = ([-1; 256], 0);
+    while value < 64 {
+        values[BASE64_DIGITS[value] as usize] = value as i8;
+        value += 1;
+    }
+    values
+};
+
 #[inline]
 pub fn base64_value(digit: u8) -> Option<u8> {
-    static VALUES: [Option<u8>; 256] = {
-        let (mut values, mut value) = ([None; 256], 0);
-        while value < 64 {
-            values[BASE64_DIGITS[value] as usize] = Some(value as u8);
-            value += 1;
-        }
-        values
-    };
-    VALUES[usize::from(digit)]
+    BASE64_VALUES[usize::from(digit)].try_into().ok()
 }
 
 fn fail<T>(message: &str) -> Result<T> {
@@ -72,9 +74,9 @@ functions! { FUNCTIONS:
         bytes::to_hex(t, &data, sep, bytes_per_sep)
     }
     /// The data that pairs of hexadecimal digits stand for.
-    fn a2b_hex(t, hexstr: Ascii, /) -> Result<ByteBuf> { decode_hex(hexstr.0) }
+    fn a2b_hex(t, hexstr: Ascii, /) -> Result<Gc<Bytes>> { decode_hex(t, hexstr.0) }
     /// The same as `a2b_hex`.
-    fn unhexlify(t, hexstr: Ascii, /) -> Result<ByteBuf> { decode_hex(hexstr.0) }
+    fn unhexlify(t, hexstr: Ascii, /) -> Result<Gc<Bytes>> { decode_hex(t, hexstr.0) }
 
     /// At most 45 bytes as one uuencoded line.
     fn b2a_uu(t, data: BytesLike, /, *, backtick: bool = false) -> Result<ByteBuf> { encode_uu(&data, backtick) }
@@ -115,9 +117,24 @@ fn sextets(group: &[u8]) -> [u8; 4] {
 }
 
 fn encode_base64(t: &Thread, data: &[u8], has_newline: bool) -> Gc<Bytes> {
+    static DIGIT_PAIRS: [[u8; 2]; 1 << 12] = {
+        let (mut pairs, mut bits) = ([[0; 2]; 1 << 12], 0);
+        while bits < pairs.len() {
+            pairs[bits] = [BASE64_DIGITS[bits >> 6], BASE64_DIGITS[bits & 63]];
+            bits += 1;
+        }
+        pairs
+    };
     let len = data.len().div_ceil(3) * 4;
     Bytes::filled(t, len + usize::from(has_newline), |room| {
-        for (digits, group) in room.as_chunks_mut().0.iter_mut().zip(data.chunks(3)) {
+        // Each word that is read holds six bytes, and two that the next one has again.
+        let words = data.windows(8).step_by(6).filter_map(<[u8]>::first_chunk).map(|&word| u64::from_be_bytes(word));
+        let done = room.as_chunks_mut::<8>().0.iter_mut().zip(words).map(|(digits, bits)| {
+            let pairs = [52, 40, 28, 16].map(|shift| DIGIT_PAIRS[(bits >> shift) as usize & 0xfff]);
+            digits.copy_from_slice(pairs.as_flattened());
+        });
+        let done = done.count();
+        for (digits, group) in room[done * 8..].as_chunks_mut().0.iter_mut().zip(data[done * 6..].chunks(3)) {
             *digits = sextets(group).map(|value| BASE64_DIGITS[usize::from(value)]);
         }
         room[(data.len() * 4).div_ceil(3)..len].fill(b'=');
@@ -125,10 +142,29 @@ fn encode_base64(t: &Thread, data: &[u8], has_newline: bool) -> Gc<Bytes> {
     })
 }
 
+/// Decodes the leading groups of four digits, and tells how many digits that was.
+#[inline]
+fn push_whole_groups(out: &mut ByteBuf, text: &[u8]) -> usize {
+    let (room, mut count) = (out.spare(text.len() / 4 * 3), 0);
+    for (bytes, group) in room.as_chunks_mut::<3>().0.iter_mut().zip(text.as_chunks::<4>().0) {
+        let [a, b, c, d] = group.map(|digit| i32::from(BASE64_VALUES[usize::from(digit)]));
+        let [0, first, second, third] = (a << 18 | b << 12 | c << 6 | d).to_be_bytes() else { break };
+        (*bytes, count) = ([first, second, third], count + 1);
+    }
+    out.advance(count * 3);
+    count * 4
+}
+
 fn decode_base64(text: &[u8], is_strict: bool) -> Result<ByteBuf> {
     let mut out = ByteBuf::with_capacity(text.len() / 4 * 3 + 2);
     let (mut bits, mut digits, mut pads) = (0_u32, 0, 0);
-    for (at, &byte) in text.iter().enumerate() {
+    let mut at = 0;
+    loop {
+        if digits == 0 && pads == 0 {
+            at += push_whole_groups(&mut out, &text[at..]);
+        }
+        let Some(&byte) = text.get(at) else { break };
+        at += 1;
         match base64_value(byte) {
             Some(_) if is_strict && pads > 0 && digits + pads == 4 => return fail("Excess data after padding"),
             Some(_) if is_strict && pads > 0 => return fail("Discontinuous padding not allowed"),
@@ -142,7 +178,7 @@ fn decode_base64(text: &[u8], is_strict: bool) -> Result<ByteBuf> {
                 pads += 1;
                 match digits {
                     _ if !is_strict => {}
-                    0 if at == 0 => return fail("Leading padding not allowed"),
+                    0 if at == 1 => return fail("Leading padding not allowed"),
                     1 => break,
                     _ if digits == 0 || digits + pads > 4 => return fail("Excess padding not allowed"),
                     _ => {}
@@ -152,10 +188,10 @@ fn decode_base64(text: &[u8], is_strict: bool) -> Result<ByteBuf> {
             None => {}
         }
     }
-    let count = format!("number of data characters ({})", out.len() / 3 * 4 + 1);
+    let count = || format!("number of data characters ({})", out.len() / 3 * 4 + 1);
     match digits {
         0 => Ok(out),
-        1 => fail(&format!("Invalid base64-encoded string: {count} cannot be 1 more than a multiple of 4")),
+        1 => fail(&format!("Invalid base64-encoded string: {} cannot be 1 more than a multiple of 4", count())),
         _ if digits + pads >= 4 => Ok(out),
         _ => fail("Incorrect padding"),
     }
@@ -165,10 +201,9 @@ fn hex_pair(high: u8, low: u8) -> Option<u8> {
     Some(hex_digit(high)? << 4 | hex_digit(low)?)
 }
 
-fn decode_hex(digits: &[u8]) -> Result<ByteBuf> {
-    let (pairs, []) = digits.as_chunks() else { return fail("Odd-length string") };
-    let bytes: Option<_> = pairs.iter().map(|&[high, low]| hex_pair(high, low)).collect();
-    bytes.map_or_else(|| fail("Non-hexadecimal digit found"), Ok)
+fn decode_hex(t: &Thread, digits: &[u8]) -> Result<Gc<Bytes>> {
+    let problem = if digits.len() % 2 == 1 { "Odd-length string" } else { "Non-hexadecimal digit found" };
+    bytes::read_hex(t, digits).map_or_else(|| fail(problem), Ok)
 }
 
 fn encode_uu(data: &[u8], has_backticks: bool) -> Result<ByteBuf> {

@@ -7,10 +7,11 @@ use std::ops::{Deref, Range};
 
 use super::*;
 use crate::heap::Locked;
+use crate::scratch::copy;
 
 traced! {
     pub struct ByteArray {
-        /// Python has seen it only if it is all frozen.
+        /// Python has seen only its frozen bytes.
         block: Field<Gc<Bytes>>,
         start: Scalar<usize>,
         len: Scalar<usize>,
@@ -30,6 +31,7 @@ pub struct ByteGuard<'t> {
 
 impl ByteArray {
     /// A body of `len` zero bytes, as `fill` leaves them.
+    #[inline]
     pub fn filled(t: &Thread, len: usize, fill: impl FnOnce(&mut [u8])) -> ByteArray {
         let block = Field::new(if len == 0 { Bytes::new(t, b"") } else { Bytes::filled(t, len, fill) });
         ByteArray { block, start: 0.into(), len: len.into(), frozen: 0.into(), pins: 0.into() }
@@ -48,7 +50,7 @@ impl ByteArray {
 
 impl Gc<ByteArray> {
     /// Locks it, to read or to write. May be a safepoint.
-    #[inline]
+    #[inline(always)]
     pub fn bytes(self, t: &Thread) -> ByteGuard<'_> {
         ByteGuard { t, array: self, _lock: self.lock(t) }
     }
@@ -67,7 +69,7 @@ impl Deref for ByteGuard<'_> {
 impl ByteGuard<'_> {
     #[inline]
     fn first(&self) -> *mut u8 {
-        (self.array.block.get().raw().address() + Gc::<Bytes>::END + self.array.start.get()) as *mut u8
+        (self.array.block.get().address + self.array.start.get()) as *mut u8
     }
 
     /// How long it can grow in its block.
@@ -82,9 +84,28 @@ impl ByteGuard<'_> {
         if part.len() * 2 <= self.len() {
             return Bytes::new(self.t, part).as_slice();
         }
-        self.array.frozen.set(self.array.frozen.get().max(self.array.start.get() + range.end));
+        self.freeze(range.end);
         // SAFETY: frozen bytes never change, and the reference keeps their block alive.
         unsafe { std::slice::from_raw_parts(part.as_ptr(), part.len()) }
+    }
+
+    /// The bytes in `range`, as an object. If they are long and most of the block, it borrows them.
+    #[inline]
+    pub fn to_bytes(&self, range: Range<usize>) -> Gc<Bytes> {
+        let part = &self[range.clone()];
+        let bytes = self.array.block.get().excerpt(self.t, part);
+        if bytes.as_slice().as_ptr() == part.as_ptr() {
+            self.freeze(range.end);
+        }
+        bytes
+    }
+
+    #[inline]
+    fn freeze(&self, len: usize) {
+        let end = self.array.start.get() + len;
+        if end > self.array.frozen.get() {
+            self.array.frozen.set(end);
+        }
     }
 
     /// The bytes in `range`, to be changed. Panics if out of bounds.
@@ -118,7 +139,7 @@ impl ByteGuard<'_> {
                 array.start.set(array.start.get() + removed - len);
             } else {
                 if array.start.get() + new_len > capacity {
-                    self.relocate(new_len.max(old_len + old_len / 2 + 16));
+                    self.relocate(new_len.max(old_len + old_len.min(old_len / 2 + 4096) + 48));
                 }
                 if range.end < old_len {
                     array.len.set(old_len.max(new_len));
@@ -134,14 +155,19 @@ impl ByteGuard<'_> {
     }
 
     /// Replaces `range` by `new`. Panics if out of bounds.
-    #[inline]
     pub fn splice(&mut self, range: Range<usize>, new: &[u8]) -> Result<()> {
-        self.make_room(range, new.len()).map(|room| room.copy_from_slice(new))
+        self.make_room(range, new.len()).map(|room| copy(room, new))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn extend(&mut self, new: &[u8]) -> Result<()> {
-        self.splice(self.len()..self.len(), new)
+        let (array, len) = (self.array, self.len());
+        if len + new.len() > self.capacity() || array.start.get() + len < array.frozen.get() || array.pins.get() > 0 {
+            return self.splice(len..len, new);
+        }
+        // SAFETY: the bytes are in the block, no snapshot covers them, and the lock is held.
+        copy(unsafe { std::slice::from_raw_parts_mut(self.first().add(len), new.len()) }, new);
+        Ok(array.len.set(len + new.len()))
     }
 
     /// Takes `contents` for its own, and copies them only when they are first written.
@@ -152,6 +178,11 @@ impl ByteGuard<'_> {
         self.array.len.set(contents.as_slice().len());
         self.array.frozen.set(contents.as_slice().len());
         Ok(())
+    }
+
+    /// Becomes `len` zeros, in a new block, whose pages are not touched if it is large.
+    pub fn reset(&mut self, len: usize) -> Result<()> {
+        self.share(Bytes::filled(self.t, len, |_| ())).map(|()| self.array.frozen.set(0))
     }
 
     /// Cuts it short, or pads it with zeros.

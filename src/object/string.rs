@@ -1,61 +1,34 @@
 //! Strings, stored as UTF-8 in which surrogates are allowed.
 
-use siphasher::sip::SipHasher13;
-
+use super::span::Span;
 use super::*;
-use crate::sync::{AtomicUsize, OnceLock, Relaxed};
-use crate::text::{Text, encode_code_point};
+use crate::heap::Raw;
+use crate::scratch::copy;
+use crate::text::{StrLike, Text, encode_code_point};
 
 /// From this length, a concatenation leaves room to append in place, so that `s += t` in a loop is linear.
 const APPENDABLE_LEN: usize = 256;
-/// The index of a long non-ASCII string has the byte offset of every so many code points.
-const INDEX_STRIDE: usize = 32;
-
-static HASH_KEY: OnceLock<[u8; 16]> = OnceLock::new();
-
-/// Fixes the hashes of strings and bytes for the process, unless one has been computed. Otherwise the key is random.
-/// It is derived as `PYTHONHASHSEED` derives it, so ASCII text then hashes as in CPython.
-pub fn set_hash_seed(seed: u32) {
-    let mut state = seed;
-    let _ = HASH_KEY.set(std::array::from_fn(|_| {
-        state = state.wrapping_mul(214_013).wrapping_add(2_531_011);
-        if seed == 0 { 0 } else { (state >> 16) as u8 }
-    }));
-}
-
-/// The hash of a string or of bytes. It is keyed, so that input cannot be chosen to collide.
-#[inline]
-pub fn hash_bytes(bytes: &[u8]) -> i64 {
-    if bytes.is_empty() {
-        return 0;
-    }
-    let key = HASH_KEY.get_or_init(|| {
-        let mut key = [0; 16];
-        getrandom::fill(&mut key).expect("the system has a source of randomness");
-        key
-    });
-    match SipHasher13::new_with_key(key).hash(bytes) as i64 {
-        -1 => -2,
-        hash => hash,
-    }
-}
+/// Each code point below this has one string, and in this place is the empty one.
+const TINY: usize = 256;
 
 traced! {
     /// The text follows, unless it lies in `support`.
     pub struct Str {
         /// 0 until it is asked for.
         hash: Scalar<i64>,
-        address: usize,
+        pub(super) address: usize,
         byte_len: u32,
         len: u32,
-        /// The `Buffer` or `Str` that holds the text; or an index, whose first word is what was here before.
-        support: Field<Option<Gc<Buffer>>>,
+        /// The cell of any kind that holds the text; or a table of `positions`, whose first word is what was here before.
+        pub(super) support: Field<Option<Gc<Buffer>>>,
     }
 
-    /// Text that several strings share a prefix of. Whoever claims the bytes after `used` may write them.
+    /// Text that several strings share. Whoever claims the bytes after `used`, under the lock, may write them.
     pub struct Buffer {
-        used: AtomicUsize,
-        capacity: usize,
+        pub(super) used: Scalar<usize>,
+        pub(super) capacity: usize,
+        /// See `positions`.
+        pub(super) marks: Field<Option<Gc<Array>>>,
     }
 }
 
@@ -73,35 +46,42 @@ impl Str {
     #[inline]
     pub fn with_len(t: &Thread, text: Text, len: usize) -> Gc<Str> {
         match *text.as_bytes() {
-            [] => Str::tiny(t, 128),
+            [] => Str::tiny(t, TINY),
             [byte] => Str::tiny(t, usize::from(byte & 127)),
-            ref bytes => Str::filled(t, bytes.len(), len, |room| room.copy_from_slice(bytes)),
+            ref bytes => Str::filled(t, bytes.len(), len, |room| copy(room, bytes)),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn from_code_point(t: &Thread, code_point: u32) -> Gc<Str> {
-        if code_point < 128 {
-            return Str::tiny(t, code_point as usize);
-        }
-        Str::with_len(t, encode_code_point(code_point, &mut [0; 4]), 1)
+        if (code_point as usize) < TINY { Str::tiny(t, code_point as usize) } else { Str::single(t, code_point) }
     }
 
-    /// One ASCII character, or for 128 the empty string.
+    #[inline(never)]
+    fn single(t: &Thread, code_point: u32) -> Gc<Str> {
+        let mut bytes = [0; 4];
+        let len = encode_code_point(code_point, &mut bytes).len();
+        Str::filled(t, len, 1, |room| copy(room, &bytes[..len]))
+    }
+
     #[inline(always)]
     fn tiny(t: &Thread, index: usize) -> Gc<Str> {
-        static TINY: PerRuntime<Gc<Array>> = PerRuntime::new();
-        let table = TINY.get_or_init(t, || {
-            let make =
-                |byte: u8| Str::filled(t, usize::from(byte < 128), usize::from(byte < 128), |room| room.fill(byte));
-            Array::of(t, 129, (0..=128).map(|byte| t.intern(make(byte)).bits()))
-        });
+        #[cold]
+        fn make(t: &Thread, index: usize) -> Gc<Str> {
+            match index {
+                ..128 => t.intern(Str::single(t, index as u32)).string(),
+                TINY => t.intern(Str::filled(t, 0, 0, |_| ())).string(),
+                _ => Str::single(t, index as u32),
+            }
+        }
+        static TABLE: PerRuntime<Gc<Array>> = PerRuntime::new();
+        let table = TABLE.get_or_init(t, || Array::of(t, TINY + 1, (0..=TINY).map(|index| make(t, index).bits())));
         // SAFETY: the table holds strings.
         unsafe { gc::Pointer::of_word(table.cells()[index].load()) }
     }
 
     /// A string of `len` code points, whose `byte_len` bytes `fill` writes. Wrong text gives wrong answers, never a crash.
-    #[inline]
+    #[inline(always)]
     pub fn filled(t: &Thread, byte_len: usize, len: usize, fill: impl FnOnce(&mut [u8])) -> Gc<Str> {
         t.admit(byte_len, Str::MAX_BYTES);
         let class = t.class_of::<Str>();
@@ -115,16 +95,25 @@ impl Str {
     }
 
     #[inline(always)]
-    fn view(address: usize, byte_len: usize, len: usize, support: Option<Gc<Buffer>>) -> Str {
+    fn view(address: usize, byte_len: usize, len: usize, holder: Option<Raw>) -> Str {
+        // SAFETY: the support is only traced, unless its kind says what it is.
+        let support = holder.map(|cell| unsafe { Gc::from_raw(cell) });
         let (byte_len, len) = (byte_len as u32, len as u32);
         Str { hash: Scalar::default(), address, byte_len, len, support: Field::new(support) }
     }
 
+    /// A string of the `span` if there is one, or else a copy of `bytes`.
+    #[inline(never)]
+    pub(super) fn borrowing(t: &Thread, span: Option<Span>, bytes: &[u8], len: usize) -> Gc<Str> {
+        match span.filter(|span| span.bytes.len() <= Str::MAX_BYTES) {
+            Some(Span { bytes, holder }) => t.new(Str::view(bytes.as_ptr() as usize, bytes.len(), len, Some(holder))),
+            None => Str::with_len(t, Text::from_encoded(bytes), len),
+        }
+    }
+
     /// An instance of `class`, which must be `str` or a subclass, with the text of `string`.
     pub fn new_as(t: &Thread, class: Gc<Type>, string: Gc<Str>) -> Result<Gc<Str>> {
-        // SAFETY: the support is only traced, unless its kind says that it is a buffer.
-        let support = unsafe { Gc::from_raw(string.raw()) };
-        t.new_as(class, Str::view(string.address, string.byte_len(), string.len(), Some(support)))
+        t.new_as(class, Str::view(string.address, string.byte_len(), string.len(), Some(string.span().holder)))
     }
 
     /// The concatenation of `parts`, which is read twice.
@@ -135,7 +124,7 @@ impl Str {
         Str::filled(t, byte_len, len, |mut room| {
             for part in parts {
                 let (head, rest) = room.split_at_mut(part.byte_len());
-                head.copy_from_slice(part.as_bytes());
+                copy(head, part.as_bytes());
                 room = rest;
             }
         })
@@ -176,7 +165,12 @@ impl Str {
     /// `None` if it has a surrogate.
     #[inline]
     pub fn to_str<'a>(&self) -> Option<&'a str> {
-        self.text().to_str()
+        // SAFETY: ASCII is UTF-8.
+        if self.text().is_ascii() {
+            Some(unsafe { str::from_utf8_unchecked(self.as_bytes()) })
+        } else {
+            self.text().to_str()
+        }
     }
 
     /// The hash of a name, which interning has computed.
@@ -201,75 +195,37 @@ impl Str {
         }
     }
 
-    /// The byte offset of code point `index`, which may be the length. Constant time, once a long string has its index.
-    #[inline]
-    pub fn offset_of(&self, t: &Thread, index: usize) -> usize {
-        if self.is_ascii() { index } else { self.find_offset(t, index) }
-    }
-
-    fn find_offset(&self, t: &Thread, index: usize) -> usize {
-        let from_end = self.len() - index;
-        if index < INDEX_STRIDE {
-            return self.text().offset_of(index);
-        } else if from_end < INDEX_STRIDE {
-            let mut rest = self.text().code_points();
-            rest.by_ref().rev().take(from_end).count();
-            return rest.as_text().len();
-        }
-        let start = small_int(self.index(t).cells()[index / INDEX_STRIDE].load());
-        start + self.text().slice(start..self.byte_len()).offset_of(index % INDEX_STRIDE)
-    }
-
-    /// The count of code points before a byte offset.
-    pub fn index_at(&self, t: &Thread, offset: usize) -> usize {
-        if self.is_ascii() {
-            return offset;
-        }
-        let marks = if offset < 8 * INDEX_STRIDE { &[][..] } else { &self.index(t).filled()[1..] };
-        let passed = marks.partition_point(|mark| small_int(mark.load()) <= offset);
-        let start = passed.checked_sub(1).map_or(0, |last| small_int(marks[last].load()));
-        passed * INDEX_STRIDE + self.text().slice(start..offset).count_code_points()
-    }
-
-    fn index(&self, t: &Thread) -> Gc<Array> {
-        let support = self.support.get();
-        // SAFETY: the kind says which of the two the support is.
-        unsafe {
-            if let Some(index) = support.filter(|cell| Kind::of(cell.raw()) == Kind::Array) {
-                return Gc::from_raw(index.raw());
-            }
-            let starts = self.as_bytes().iter().enumerate().filter(|&(_, byte)| byte & 0xc0 != 0x80);
-            let marks = starts.step_by(INDEX_STRIDE).skip(1).map(|(offset, _)| Value::small(offset as i64).bits());
-            let first = support.map_or(0, Gc::bits);
-            let index = Array::of(t, self.len() / INDEX_STRIDE + 1, std::iter::once(first).chain(marks));
-            self.support.set(Some(Gc::from_raw(index.raw())));
-            index
-        }
-    }
-
-    /// The code points from `start` to `stop`, as an exact `str`.
-    #[inline]
-    pub fn slice(&self, t: &Thread, start: usize, stop: usize) -> Gc<Str> {
-        Str::with_len(t, self.text().slice(self.offset_of(t, start)..self.offset_of(t, stop)), stop - start)
-    }
-
     /// A negative index counts from the end.
-    #[inline]
+    #[inline(always)]
     pub fn get_signed(&self, t: &Thread, index: i64) -> Option<Gc<Str>> {
+        #[inline(never)]
+        fn decode(t: &Thread, string: &Str, index: usize) -> Option<Gc<Str>> {
+            let offset = (index < string.len()).then(|| string.offset_of(t, index))?;
+            string.text().char_at(offset).map(|(code_point, _)| Str::from_code_point(t, code_point))
+        }
         let index = list::from_either_end(index, self.len());
         if self.is_ascii() {
             return self.as_bytes().get(index).map(|&byte| Str::tiny(t, usize::from(byte & 127)));
         }
-        let rest = self.text().slice((index < self.len()).then(|| self.find_offset(t, index))?..self.byte_len());
-        rest.code_points().next().map(|code_point| Str::from_code_point(t, code_point))
+        decode(t, self, index)
     }
 }
 
-fn small_int(bits: u64) -> usize {
-    bits as u32 as usize
-}
-
 impl Gc<Str> {
+    #[inline]
+    pub(super) fn span<'a>(self) -> Span<'a> {
+        Span { bytes: self.as_bytes(), holder: self.outer_holder().unwrap_or(self.raw()) }
+    }
+
+    /// The code points from `start` to `stop`, as an exact `str`.
+    #[inline]
+    pub fn slice(self, t: &Thread, start: usize, stop: usize) -> Gc<Str> {
+        let (from, len) = (self.offset_of(t, start), stop - start);
+        let is_near = !self.is_ascii() && len < 32 && stop < self.len();
+        let to = if is_near { from + self.text().slice(from..).offset_of(len) } else { self.offset_of(t, stop) };
+        self.excerpt_of_len(t, &self.as_bytes()[from..to], len)
+    }
+
     /// `self + other`, as an exact `str`.
     #[inline]
     pub fn concat(self, t: &Thread, other: Gc<Str>) -> Gc<Str> {
@@ -282,30 +238,26 @@ impl Gc<Str> {
 
     fn append(self, t: &Thread, other: Gc<Str>) -> Gc<Str> {
         let byte_len = self.byte_len() + other.byte_len();
-        let current = self.support.get().filter(|cell| Kind::of(cell.raw()) == Kind::Buffer);
-        let claimed = current.filter(|buffer| {
-            byte_len <= buffer.capacity
-                && buffer.used.compare_exchange(self.byte_len(), byte_len, Relaxed, Relaxed).is_ok()
-        });
+        let current = self.outer_holder().and_then(Buffer::of);
         // SAFETY: each copy is to bytes of the buffer that this thread has just claimed, which no string covers yet.
         unsafe {
-            let write = |buffer: Gc<Buffer>, at: usize, part: Gc<Str>| {
-                let start = buffer.raw().address() + Gc::<Buffer>::END;
-                std::ptr::copy_nonoverlapping(part.as_bytes().as_ptr(), (start + at) as *mut u8, part.byte_len());
-                start
+            let write = |at: usize, part: Gc<Str>| {
+                copy(std::slice::from_raw_parts_mut(at as *mut u8, part.byte_len()), part.as_bytes());
             };
-            let buffer = claimed.unwrap_or_else(|| {
-                // Only a string that was itself appended to is likely to be appended to again.
-                let capacity =
-                    if current.is_some() { (byte_len * 2).min(Str::MAX_BYTES).max(byte_len) } else { byte_len };
-                t.admit(capacity, Str::MAX_BYTES);
-                let cell = t.mutator.allocate(Gc::<Buffer>::END + capacity, 0, Kind::Buffer as u8, 0);
-                let buffer = Gc::init(cell, Buffer { used: AtomicUsize::new(byte_len), capacity });
-                write(buffer, 0, self);
-                buffer
-            });
-            let start = write(buffer, self.byte_len(), other);
-            t.new(Str::view(start, byte_len, self.len() + other.len(), Some(buffer)))
+            let (buffer, start) = match current {
+                Some(buffer) if buffer.claim(t, self.address + self.byte_len(), other.byte_len()) => {
+                    (buffer, self.address)
+                }
+                _ => {
+                    // Only a string that was itself appended to is likely to be appended to again.
+                    let roomy = (byte_len * 2).min(Str::MAX_BYTES).max(byte_len);
+                    let buffer = Buffer::new(t, byte_len, if current.is_some() { roomy } else { byte_len });
+                    write(buffer.start(), self);
+                    (buffer, buffer.start())
+                }
+            };
+            write(start + self.byte_len(), other);
+            t.new(Str::view(start, byte_len, self.len() + other.len(), Some(buffer.raw())))
         }
     }
 
@@ -313,6 +265,38 @@ impl Gc<Str> {
     #[inline]
     pub fn to_exact(self, t: &Thread) -> Gc<Str> {
         self.value().exact().unwrap_or_else(|| Str::with_len(t, self.text(), self.len()))
+    }
+}
+
+impl Buffer {
+    /// Its first `used` bytes are the caller's to write.
+    fn new(t: &Thread, used: usize, capacity: usize) -> Gc<Buffer> {
+        t.admit(capacity, Str::MAX_BYTES);
+        let cell = t.mutator.allocate(Gc::<Buffer>::END + capacity, 0, Kind::Buffer as u8, 0);
+        // SAFETY: the cell is new, and has that kind.
+        unsafe { Gc::init(cell, Buffer { used: used.into(), capacity, marks: Field::default() }) }
+    }
+
+    #[inline(always)]
+    pub(super) fn of(cell: Raw) -> Option<Gc<Buffer>> {
+        // SAFETY: its kind says so.
+        (Kind::of(cell) == Kind::Buffer).then(|| unsafe { Gc::from_raw(cell) })
+    }
+}
+
+impl Gc<Buffer> {
+    #[inline(always)]
+    pub(super) fn start(self) -> usize {
+        self.raw().address() + Gc::<Buffer>::END
+    }
+
+    /// Takes `len` bytes at `address`, if the free ones start there and the buffer is not another thread's.
+    #[inline(always)]
+    fn claim(self, t: &Thread, address: usize, len: usize) -> bool {
+        let used = address - self.start();
+        let is_free = || self.used.get() == used && used + len <= self.capacity;
+        let claim = |_lock| is_free().then(|| self.used.set(used + len));
+        is_free() && t.mutator.try_lock(self.raw()).and_then(claim).is_some()
     }
 }
 

@@ -72,6 +72,8 @@ pub fn simple_item(t: &Thread, container: Value, key: Value) -> Option<Value> {
         list.get_signed(key.as_small()?)
     } else if let Some(tuple) = container.cast_if::<Tuple>(t, Trait::CoreGetItem) {
         tuple.get_signed(key.as_small()?)
+    } else if let Some(bytes) = container.exact::<Bytes>() {
+        bytes.as_slice().get(usize::try_from(key.as_small()?).ok()?).map(|&byte| Value::small(byte.into()))
     } else {
         container.exact::<Str>()?.get_signed(t, key.as_small()?).map(Gc::value)
     }
@@ -166,6 +168,9 @@ pub fn contains(t: &Thread, container: Value, item: Value) -> Result<bool> {
         return set.contains(t, item);
     } else if let Some(tuple) = container.exact::<Tuple>() {
         return Ok(position_of(t, tuple.iter(), item)?.is_some());
+    }
+    if let (Some(string), Some(part)) = (container.exact::<Str>(), item.cast::<Str>()) {
+        return Ok(crate::text::search::find(string.text(), part.text()).is_some());
     }
     let not_a_container =
         || error!(TypeError, "argument of type '{}' is not a container or iterable", container.type_name());
@@ -283,7 +288,7 @@ pub fn slice_index(t: &Thread, bound: Value) -> Result<Option<i64>> {
 }
 
 fn slices_by_kind(container: Value) -> bool {
-    matches!(container.exact_kind(), Kind::Str | Kind::List | Kind::Tuple)
+    matches!(container.exact_kind(), Kind::Str | Kind::Bytes | Kind::List | Kind::Tuple)
 }
 
 /// `container[start:stop]`
@@ -297,6 +302,9 @@ pub fn get_slice(t: &Thread, container: Value, start: Value, stop: Value) -> Res
         return Ok(list.slice_to_values(t, range).into_list().into());
     }
     let len = simple_len(container).unwrap_or_default();
+    if let Some(bytes) = container.cast::<Bytes>().filter(|_| range(len).len() < len) {
+        return Ok(bytes.excerpt(t, &bytes.as_slice()[range(len)]).into());
+    }
     Ok(match (range(len), container.cast::<Str>(), container.cast::<Tuple>()) {
         (part, Some(string), _) if part.len() < len => string.slice(t, part.start, part.end).into(),
         (part, _, Some(tuple)) if part.len() < len => Tuple::new(t, &tuple.items()[part]).into(),

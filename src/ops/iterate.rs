@@ -125,6 +125,13 @@ pub fn collect(t: &Thread, iterable: Value) -> Result<Values<'_>> {
         return Ok(set.to_values(t));
     } else if let Some(dict) = iterable.exact::<Dict>() {
         return Ok(dict.to_values(t, |key, _| key));
+    } else if let Some(string) = iterable.exact::<Str>() {
+        t.reserve(string.len(), size_of::<Value>())?;
+        let characters = string.text().code_points().map(|c| Str::from_code_point(t, c).into());
+        return Ok(Values::from_exact(t, string.len(), characters));
+    } else if let Some(bytes) = iterable.exact::<Bytes>().map(|bytes| bytes.as_slice()) {
+        t.reserve(bytes.len(), size_of::<Value>())?;
+        return Ok(Values::from_exact(t, bytes.len(), bytes.iter().map(|&byte| Value::small(byte.into()))));
     }
     if let Some(range) = iterable.exact::<Range>().filter(|range| range.stop.as_small().is_some())
         && let [Some(start), Some(step), Some(len)] = [range.start, range.step, range.len].map(Value::as_small)

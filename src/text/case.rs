@@ -1,89 +1,90 @@
 //! Changing the case of a `str` or `bytes`. The result is at most three times as long.
 
-use super::unicode::{self, Mapped};
-use super::{Buffer, StrLike, Text, TextBuf, encode_code_point};
+use super::traits::{self, CASED, Case, LOWER, UPPER};
+use super::{StrLike, Text, TextBuf, encode_code_point, unicode};
 
-#[derive(Clone, Copy)]
-enum Case {
+/// The string method that is meant.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Change {
     Lower,
     Upper,
+    Fold,
+    Capitalize,
     Title,
-    Folded,
-    Same,
+    Swap,
 }
 
-pub fn lower<'a, S: StrLike<'a>>(s: S) -> S::Buf {
-    convert(s, |_, _| Case::Lower)
-}
-
-pub fn upper<'a, S: StrLike<'a>>(s: S) -> S::Buf {
-    convert(s, |_, _| Case::Upper)
-}
-
-pub fn casefold(text: Text<'_>) -> TextBuf {
-    convert(text, |_, _| Case::Folded)
-}
-
-pub fn capitalize<'a, S: StrLike<'a>>(s: S) -> S::Buf {
-    convert(s, |previous, _| if previous.is_none() { Case::Title } else { Case::Lower })
-}
-
-pub fn title<'a, S: StrLike<'a>>(s: S) -> S::Buf {
-    let is_cased = |c| (S::IS_TEXT || c < 0x80) && unicode::is_cased(c);
-    convert(s, |previous, _| if previous.is_some_and(is_cased) { Case::Lower } else { Case::Title })
-}
-
-pub fn swapcase<'a, S: StrLike<'a>>(s: S) -> S::Buf {
-    convert(s, |_, c| match c {
-        _ if unicode::is_upper(c) => Case::Lower,
-        _ if unicode::is_lower(c) => Case::Upper,
-        _ => Case::Same,
-    })
-}
-
-/// Gives each character the case that `choose` picks from the one before it and itself.
-#[inline]
-fn convert<'a, S: StrLike<'a>>(s: S, choose: impl Fn(Option<u32>, u32) -> Case) -> S::Buf {
-    let mut buffer = S::Buf::default();
-    let out = buffer.raw_mut();
-    out.reserve(s.raw().len());
-    let mut previous = None;
-    if !S::IS_TEXT || s.raw().is_ascii() {
-        out.extend(s.raw().iter().map(|&byte| convert_byte(byte, choose(previous.replace(byte.into()), byte.into()))));
-        return buffer;
+impl Change {
+    /// The case for a character with those `flags`, after one with the `previous` flags.
+    #[inline(always)]
+    fn choose(self, previous: Option<u16>, flags: u16) -> Option<Case> {
+        Some(match self {
+            Change::Lower => Case::Lower,
+            Change::Upper => Case::Upper,
+            Change::Fold => Case::Folded,
+            Change::Capitalize if previous.is_some() => Case::Lower,
+            Change::Title if previous.is_some_and(|flags| flags & CASED != 0) => Case::Lower,
+            Change::Capitalize | Change::Title => Case::Title,
+            Change::Swap if flags & UPPER != 0 => Case::Lower,
+            Change::Swap => (flags & LOWER != 0).then_some(Case::Upper)?,
+        })
     }
-    let mut offset = 0;
-    while let Some((c, len)) = s.char_at(offset) {
-        match choose(previous.replace(c), c) {
-            case if c < 0x80 => out.push(convert_byte(c as u8, case)),
-            Case::Lower if c == u32::from('Σ') && ends_word(s.raw(), offset, len) => out.extend("ς".bytes()),
-            case => convert_code_point(c, case)
-                .code_points()
-                .for_each(|c| out.extend(encode_code_point(c, &mut [0; 4]).as_bytes().iter().copied())),
+
+    #[inline(always)]
+    fn of_byte(self, previous: Option<u16>, byte: u8) -> u8 {
+        let flips = match self.choose(previous, byte_flags(byte)) {
+            _ if self == Change::Swap => byte.is_ascii_alphabetic(),
+            Some(Case::Lower | Case::Folded) => byte.is_ascii_uppercase(),
+            _ => byte.is_ascii_lowercase(),
+        };
+        byte ^ u8::from(flips) << 5
+    }
+
+    /// Fills `room` with `bytes`, of which it changes those in ASCII.
+    #[inline(always)]
+    pub fn write_bytes(self, bytes: &[u8], room: &mut [u8]) {
+        if matches!(self, Change::Capitalize | Change::Title) && !bytes.is_empty() {
+            room[0] = self.of_byte(None, bytes[0]);
+            for ((to, &byte), &previous) in room[1..].iter_mut().zip(&bytes[1..]).zip(bytes) {
+                *to = self.of_byte(Some(byte_flags(previous)), byte);
+            }
+        } else {
+            room.iter_mut().zip(bytes).for_each(|(to, &byte)| *to = self.of_byte(None, byte));
         }
-        offset += len;
     }
-    buffer
+
+    #[inline(always)]
+    pub fn of_text(self, text: Text<'_>) -> TextBuf {
+        let (mut out, mut rest, mut previous) = (TextBuf::with_capacity(text.len()), text, None);
+        loop {
+            rest = rest.transcode(
+                &mut out.0,
+                #[inline(always)]
+                |c, room| {
+                    let flags = traits::flags(c);
+                    let changed = match self.choose(previous, flags) {
+                        _ if c < 0x80 => self.of_byte(previous, c as u8).into(),
+                        Some(Case::Lower) if c == u32::from('Σ') => return None,
+                        case => case.map_or(Some(c), |case| case.single(c))?,
+                    };
+                    previous = Some(flags);
+                    Some(encode_code_point(changed, room).len())
+                },
+            );
+            let Some((c, len)) = rest.char_at(0) else { return out };
+            match self.choose(previous.replace(traits::flags(c)), traits::flags(c)) {
+                _ if c == u32::from('Σ') && ends_word(text.as_bytes(), text.len() - rest.len(), len) => out.push("ς"),
+                case => case.into_iter().flat_map(|case| case.of(c).code_points()).for_each(|c| out.push_code_point(c)),
+            }
+            rest = rest.slice(len..);
+        }
+    }
 }
 
-#[inline]
-fn convert_byte(byte: u8, case: Case) -> u8 {
-    match case {
-        Case::Lower | Case::Folded => byte.to_ascii_lowercase(),
-        Case::Upper | Case::Title => byte.to_ascii_uppercase(),
-        Case::Same => byte,
-    }
-}
-
-#[inline]
-fn convert_code_point(c: u32, case: Case) -> Mapped {
-    match case {
-        Case::Lower => unicode::to_lower(c),
-        Case::Upper => unicode::to_upper(c),
-        Case::Title => unicode::to_title(c),
-        Case::Folded => unicode::to_folded(c),
-        Case::Same => Mapped::one(c),
-    }
+/// As much of its flags as a change of case needs, in a form that vectorizes.
+#[inline(always)]
+fn byte_flags(byte: u8) -> u16 {
+    if byte.is_ascii_alphabetic() { CASED } else { 0 }
 }
 
 /// Whether the letter at `offset` follows a cased letter and is followed by none.
@@ -100,17 +101,20 @@ mod tests {
 
     #[test]
     fn special_casing_applies() {
-        assert_eq!(lower(Text::from("ΑΣ Σ ΑΣ'Α İ")).as_text(), "ας σ ασ'α i\u{307}");
-        assert_eq!(upper(Text::from("straße ŉ")).as_text(), "STRASSE ʼN");
-        assert_eq!(title(Text::from("ﬁsh ǆEM ᾳ it's")).as_text(), "Fish ǅem ᾼ It'S");
-        assert_eq!(casefold("ẞςıꭰ".into()).as_text(), "ssσıᎠ");
-        assert_eq!(swapcase(Text::from("aΣǅ")).as_text(), "Aσǅ");
-        assert_eq!(capitalize(Text::from("ßAB")).as_text(), "Ssab");
+        assert_eq!(Change::Lower.of_text("ΑΣ Σ ΑΣ'Α İ".into()).as_text(), "ας σ ασ'α i\u{307}");
+        assert_eq!(Change::Upper.of_text("straße ŉ".into()).as_text(), "STRASSE ʼN");
+        assert_eq!(Change::Title.of_text("ﬁsh ǆEM ᾳ it's".into()).as_text(), "Fish ǅem ᾼ It'S");
+        assert_eq!(Change::Fold.of_text("ẞςıꭰ".into()).as_text(), "ssσıᎠ");
+        assert_eq!(Change::Swap.of_text("aΣǅ".into()).as_text(), "Aσǅ");
+        assert_eq!(Change::Capitalize.of_text("ßAB".into()).as_text(), "Ssab");
     }
 
     #[test]
     fn bytes_change_only_ascii() {
-        assert_eq!(*title(&b"aB\xe9cd"[..]), *b"Ab\xe9Cd");
-        assert_eq!(*swapcase(&b"aB\xe9"[..]), *b"Ab\xe9");
+        let mut room = [0; 5];
+        Change::Title.write_bytes(b"aB\xe9cd", &mut room);
+        assert_eq!(room, *b"Ab\xe9Cd");
+        Change::Swap.write_bytes(b"aB\xe9@[", &mut room);
+        assert_eq!(room, *b"Ab\xe9@[");
     }
 }

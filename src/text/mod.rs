@@ -15,14 +15,16 @@ mod numeric_table;
 pub mod predicate;
 pub mod quote;
 pub mod regex;
+pub mod scan;
 pub mod search;
 pub mod split;
 mod str_like;
 mod string;
 pub mod suggest;
+pub mod traits;
 pub mod unicode;
 
 pub use equal::same_bytes;
 pub use error::{Error, Result};
 pub use str_like::{Buffer, StrLike};
-pub use string::{Text, TextBuf, encode_code_point};
+pub use string::{ByteMap, Text, TextBuf, encode_code_point};

@@ -1,82 +1,86 @@
 //! The `is...` methods of `str` and `bytes`. For `bytes`, only ASCII has any property.
 
-use super::{StrLike, Text, unicode};
+use super::traits::{self, ALNUM, ALPHA, DECIMAL, DIGIT, IDENTIFIER, LOWER, NUMERIC, PRINTABLE, TITLE, UPPER};
+use super::{StrLike, Text, scan, unicode};
 
-/// Stands for every byte outside ASCII: a control character, which is no letter, digit or space.
-const NO_PROPERTY: u32 = 0;
-
-#[inline]
-fn chars<'a, S: StrLike<'a>>(s: S) -> impl Iterator<Item = u32> {
+#[inline(always)]
+fn flags<'a, S: StrLike<'a>>(s: S) -> impl Iterator<Item = u16> {
     let mut offset = 0;
     std::iter::from_fn(move || {
         let (c, len) = s.char_at(offset)?;
         offset += len;
-        Some(if S::IS_TEXT || c < 0x80 { c } else { NO_PROPERTY })
+        Some(if S::IS_TEXT || c < 0x80 { traits::flags(c) } else { 0 })
     })
 }
 
-#[inline]
-fn all<'a>(s: impl StrLike<'a>, property: impl Fn(u32) -> bool) -> bool {
-    !s.raw().is_empty() && chars(s).all(property)
+/// Whether there are characters, and each has one of the `wanted` flags. `in_ascii` tells the same of a byte.
+#[inline(always)]
+fn all<'a>(s: impl StrLike<'a>, wanted: u16, in_ascii: impl Fn(&u8) -> bool) -> bool {
+    let rest = s.part(if s.raw().len() < 32 { 0 } else { scan::run(s.raw(), |byte| in_ascii(&byte)) }..);
+    !s.raw().is_empty() && flags(rest).all(|flags| flags & wanted != 0)
 }
 
 pub fn is_alpha<'a>(s: impl StrLike<'a>) -> bool {
-    all(s, unicode::is_alpha)
+    all(s, ALPHA, u8::is_ascii_alphabetic)
 }
 
 pub fn is_alnum<'a>(s: impl StrLike<'a>) -> bool {
-    all(s, unicode::is_alnum)
+    all(s, ALNUM, u8::is_ascii_alphanumeric)
 }
 
 pub fn is_digit<'a>(s: impl StrLike<'a>) -> bool {
-    all(s, unicode::is_digit)
+    all(s, DIGIT, u8::is_ascii_digit)
 }
 
 pub fn is_space<'a, S: StrLike<'a>>(s: S) -> bool {
-    all(s, S::is_space)
+    let rest = s.part(scan::run(s.raw(), |byte| byte == b' ')..);
+    !s.raw().is_empty() && super::search::lstrip(rest, None).raw().is_empty()
 }
 
 pub fn is_decimal(text: Text<'_>) -> bool {
-    all(text, unicode::is_decimal)
+    all(text, DECIMAL, u8::is_ascii_digit)
 }
 
 pub fn is_numeric(text: Text<'_>) -> bool {
-    all(text, unicode::is_numeric)
+    all(text, NUMERIC, u8::is_ascii_digit)
 }
 
 pub fn is_printable(text: Text<'_>) -> bool {
-    text.code_points().all(unicode::is_printable)
+    text.is_empty() || all(text, PRINTABLE, |byte| matches!(byte, b' '..=b'~'))
 }
 
 pub fn is_identifier(text: Text<'_>) -> bool {
-    let mut chars = text.code_points();
-    chars.next().is_some_and(unicode::is_identifier_start) && chars.all(unicode::is_identifier_continue)
+    let may_start = |(c, _)| if c < 0x80 { !traits::has(c, DECIMAL) } else { unicode::is_identifier_start(c) };
+    text.char_at(0).is_some_and(may_start)
+        && all(text, IDENTIFIER, |&byte| byte.is_ascii_alphanumeric() | (byte == b'_'))
+}
+
+/// Whether some character has the `wanted` case, and none has another.
+#[inline(always)]
+fn has_only<'a>(s: impl StrLike<'a>, wanted: u16) -> bool {
+    let others = traits::CASED & !wanted;
+    let seen = flags(s).try_fold(0, |seen, flags| (flags & others == 0).then_some(seen | flags));
+    seen.is_some_and(|seen| seen & wanted != 0)
 }
 
 pub fn is_lower<'a>(s: impl StrLike<'a>) -> bool {
-    !chars(s).any(starts_word) && chars(s).any(unicode::is_lower)
+    has_only(s, LOWER)
 }
 
 pub fn is_upper<'a>(s: impl StrLike<'a>) -> bool {
-    !chars(s).any(|c| unicode::is_lower(c) || unicode::is_title(c)) && chars(s).any(unicode::is_upper)
+    has_only(s, UPPER)
 }
 
 pub fn is_title<'a>(s: impl StrLike<'a>) -> bool {
     let (mut in_word, mut has_word) = (false, false);
-    for c in chars(s) {
-        let (starts, continues) = (starts_word(c), unicode::is_lower(c));
-        if if in_word { starts } else { continues } {
+    for flags in flags(s) {
+        if flags & if in_word { UPPER | TITLE } else { LOWER } != 0 {
             return false;
         }
-        in_word = starts || continues;
+        in_word = flags & traits::CASED != 0;
         has_word |= in_word;
     }
     has_word
-}
-
-#[inline]
-fn starts_word(c: u32) -> bool {
-    unicode::is_upper(c) || unicode::is_title(c)
 }
 
 #[cfg(test)]

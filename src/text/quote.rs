@@ -1,27 +1,43 @@
 //! `repr` and `ascii` of `str` and `bytes`.
 
-use super::{StrLike, Text, TextBuf, unicode};
+use super::scan::{self, below, equal};
+use super::search::first_where;
+use super::{StrLike, Text, TextBuf, traits};
+
+/// Passes the bytes that may start a character which `repr` escapes between these quotes.
+#[inline(always)]
+fn may_be_escaped(word: u64, quote: u8) -> u64 {
+    word | below(word, b' ') | equal(word, 0x7F) | equal(word, b'\\') | equal(word, quote)
+}
+
+/// Whether the `repr` is just the bytes between single quotes.
+#[inline]
+pub fn is_plain(bytes: &[u8]) -> bool {
+    scan::until(bytes, |word| may_be_escaped(word, b'\'')) == bytes.len()
+}
 
 /// Appends Python's `repr` of a `str` or `bytes`.
+#[inline]
 pub fn push_repr<'a, S: StrLike<'a>>(out: &mut TextBuf, s: S) {
-    let bytes = s.raw();
-    let has = |byte| memchr::memchr(byte, bytes).is_some();
-    let quote = if has(b'\'') && !has(b'"') { b'"' } else { b'\'' };
-    out.0.reserve(bytes.len() + 3);
-    if !S::IS_TEXT {
-        out.0.push(b'b');
+    let (bytes, opening): (_, &[u8]) = (s.raw(), if S::IS_TEXT { b"" } else { b"b" });
+    out.0.extend_from_slice(opening);
+    if is_plain(bytes) {
+        out.0.push(b'\'');
+        out.0.extend_from_slice(bytes);
+        return out.0.push(b'\'');
     }
+    let has = |byte| scan::find_byte(bytes, byte).is_some();
+    let quote = if has(b'\'') && !has(b'"') { b'"' } else { b'\'' };
+    let is_escaped = |c| c < 0x80 || !S::IS_TEXT || !traits::has(c, traits::PRINTABLE);
     out.0.push(quote);
-    push_escaped(out, s, |c| match c {
-        ..0x80 => matches!(c, 0x20..0x7F) && c != quote.into() && c != u32::from('\\'),
-        _ => S::IS_TEXT && unicode::is_printable(c),
-    });
+    push_escaped(out, s, |rest| first_where(rest, |word| may_be_escaped(word, quote), is_escaped));
     out.0.push(quote);
 }
 
 /// Python's `repr` of a `str` or `bytes`.
+#[inline]
 pub fn repr<'a>(s: impl StrLike<'a>) -> TextBuf {
-    let mut out = TextBuf::new();
+    let mut out = TextBuf::with_capacity(s.raw().len() + 3);
     push_repr(&mut out, s);
     out
 }
@@ -29,36 +45,59 @@ pub fn repr<'a>(s: impl StrLike<'a>) -> TextBuf {
 /// Escapes whatever is not ASCII. Given the `repr` of an object, this is its `ascii`.
 pub fn escape_non_ascii(text: Text<'_>) -> TextBuf {
     let mut out = TextBuf::with_capacity(text.len());
-    push_escaped(&mut out, text, |c| c < 0x80);
+    push_escaped(&mut out, text, |rest| scan::until(rest.as_bytes(), |word| word));
     out
 }
 
-#[inline]
-fn push_escaped<'a>(out: &mut TextBuf, s: impl StrLike<'a>, is_plain: impl Fn(u32) -> bool) {
-    let (mut copied, mut offset) = (0, 0);
-    while let Some((c, len)) = s.char_at(offset) {
-        if !is_plain(c) {
-            out.0.extend_from_slice(&s.raw()[copied..offset]);
-            push_escape(out, c);
-            copied = offset + len;
-        }
-        offset += len;
+#[inline(always)]
+fn push_escaped<'a, S: StrLike<'a>>(out: &mut TextBuf, mut rest: S, plain_len: impl Fn(S) -> usize) {
+    loop {
+        let plain = plain_len(rest);
+        out.0.extend_from_slice(&rest.raw()[..plain]);
+        let Some((c, len)) = rest.char_at(plain) else { return };
+        let written = out.0.spare(MAX_ESCAPE).first_chunk_mut().map_or(0, |room| write_escape(c, room));
+        out.0.advance(written);
+        rest = rest.part(plain + len..);
     }
-    out.0.extend_from_slice(&s.raw()[copied..]);
 }
 
-fn push_escape(out: &mut TextBuf, c: u32) {
-    let (letter, digits) = match c {
-        0x09 => (b't', 0),
-        0x0A => (b'n', 0),
-        0x0D => (b'r', 0),
-        0x20..0x7F => (c as u8, 0),
-        0x100..0x1_0000 => (b'u', 4),
-        0x1_0000.. => (b'U', 8),
-        _ => (b'x', 2),
+pub const MAX_ESCAPE: usize = 10;
+
+/// Writes `c` as it follows a backslash in a literal, and tells how long that is.
+#[inline(always)]
+pub fn write_escape(c: u32, room: &mut [u8; MAX_ESCAPE]) -> usize {
+    let letter = match c {
+        0x09 => b't',
+        0x0A => b'n',
+        0x0D => b'r',
+        0x20..0x7F => c as u8,
+        _ => return write_hex_escape(c, room),
     };
-    out.0.extend([b'\\', letter]);
-    out.0.extend((0..digits).rev().map(|digit| b"0123456789abcdef"[(c >> (4 * digit)) as usize & 0xF]));
+    (room[0], room[1]) = (b'\\', letter);
+    2
+}
+
+/// Writes `\xhh`, `\uhhhh` or `\Uhhhhhhhh`, and tells how long that is.
+#[inline(always)]
+pub fn write_hex_escape(c: u32, room: &mut [u8; MAX_ESCAPE]) -> usize {
+    let (letter, len) = match c {
+        ..0x100 => (b'x', 2),
+        0x100..0x1_0000 => (b'u', 4),
+        _ => (b'U', 8),
+    };
+    (room[0], room[1]) = (b'\\', letter);
+    room[2..].copy_from_slice(&hex_digits(c << (32 - 4 * len)));
+    2 + len
+}
+
+/// Eight digits in lower case, the most significant first.
+#[inline(always)]
+pub fn hex_digits(number: u32) -> [u8; 8] {
+    let spread = |bits: u64, shift: u32, mask: u64| (bits | bits << shift) & mask;
+    let halves = spread(number.into(), 16, 0x0000_FFFF_0000_FFFF);
+    let nibbles = spread(spread(halves, 8, 0x00FF_00FF_00FF_00FF), 4, scan::splat(15));
+    let letters = (nibbles + scan::splat(6)) >> 4 & scan::splat(1);
+    (nibbles + scan::splat(b'0') + letters * u64::from(b'a' - b'0' - 10)).to_be_bytes()
 }
 
 #[cfg(test)]

@@ -4,23 +4,50 @@
 
 use memchr::memmem;
 
-use super::{Buffer, StrLike};
+use super::{Buffer, StrLike, scan};
 
 /// Below this many bytes, preparing a vectorized search costs more than it saves.
 const SHORT: usize = 64;
 
 /// The byte offset of the first `needle`.
-#[inline]
+#[inline(always)]
 pub fn find<'a, S: StrLike<'a>>(haystack: S, needle: S) -> Option<usize> {
-    let (haystack, needle) = (haystack.raw(), needle.raw());
-    match *needle {
+    match *needle.raw() {
         [] => Some(0),
-        [byte] => memchr::memchr(byte, haystack),
-        [first, .., last] if haystack.len() < SHORT => haystack
-            .windows(needle.len())
-            .position(|window| window[0] == first && window[needle.len() - 1] == last && window == needle),
-        _ => memmem::find(haystack, needle),
+        [byte] => scan::find_byte(haystack.raw(), byte),
+        _ => find_several(haystack.raw(), needle.raw()),
     }
+}
+
+fn find_several(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    let last = needle.len() - 1;
+    let places = haystack.len().checked_sub(last)?;
+    for start in (0..places.min(SHORT)).step_by(8) {
+        let differs = |at: usize| scan::first_word(&haystack[start + at..]) ^ scan::splat(needle[at]);
+        let mut candidates = scan::below(differs(0) | differs(last), 1) & scan::TOPS;
+        while candidates != 0 {
+            let at = start + candidates.trailing_zeros() as usize / 8;
+            if at < places && starts_with(&haystack[at..], needle) {
+                return Some(at);
+            }
+            candidates &= candidates - 1;
+        }
+    }
+    if places <= SHORT { None } else { memmem::find(&haystack[SHORT..], needle).map(|at| SHORT + at) }
+}
+
+/// `bytes.starts_with(prefix)`, with no call for a short one.
+#[inline(always)]
+pub fn starts_with(bytes: &[u8], prefix: &[u8]) -> bool {
+    bytes.get(..prefix.len()).is_some_and(|start| match prefix.len() {
+        ..=8 => scan::first_word(start) == scan::first_word(prefix),
+        _ => start == prefix,
+    })
+}
+
+#[inline(always)]
+pub fn ends_with(bytes: &[u8], suffix: &[u8]) -> bool {
+    bytes.len().checked_sub(suffix.len()).is_some_and(|start| starts_with(&bytes[start..], suffix))
 }
 
 /// The byte offset of the last `needle`.
@@ -28,14 +55,29 @@ pub fn find<'a, S: StrLike<'a>>(haystack: S, needle: S) -> Option<usize> {
 pub fn rfind<'a, S: StrLike<'a>>(haystack: S, needle: S) -> Option<usize> {
     match *needle.raw() {
         [byte] => memchr::memrchr(byte, haystack.raw()),
-        _ => memmem::rfind(haystack.raw(), needle.raw()),
+        [] => Some(haystack.raw().len()),
+        [first, ..] => rfind_several(haystack.raw(), first, needle.raw()),
     }
 }
 
+fn rfind_several(haystack: &[u8], first: u8, needle: &[u8]) -> Option<usize> {
+    let places = &haystack[..(haystack.len() + 1).checked_sub(needle.len())?];
+    // Skipping to the first byte is quickest, unless that is common: then the search must not become quadratic.
+    for (misses, at) in memchr::memrchr_iter(first, places).enumerate() {
+        if starts_with(&haystack[at..], needle) {
+            return Some(at);
+        } else if misses * needle.len().max(32) > places.len() - at + 4 * SHORT {
+            return memmem::rfind(&haystack[..at + needle.len()], needle);
+        }
+    }
+    None
+}
+
 /// The byte offsets of every `needle`, left to right and without overlap.
+#[inline(always)]
 pub fn find_all<'a, S: StrLike<'a>>(haystack: S, needle: S) -> impl Iterator<Item = usize> {
     let len = needle.raw().len();
-    let finder = (len > 1 && haystack.raw().len() >= SHORT).then(|| memmem::Finder::new(needle.raw()));
+    let finder = (len > 1 && haystack.raw().len() >= SHORT).then(|| finder_for(needle.raw()));
     let mut from = 0;
     std::iter::from_fn(move || {
         let rest = haystack.raw().get(from..)?;
@@ -45,6 +87,12 @@ pub fn find_all<'a, S: StrLike<'a>>(haystack: S, needle: S) -> impl Iterator<Ite
     })
 }
 
+#[inline(never)]
+fn finder_for(needle: &[u8]) -> Box<memmem::Finder<'_>> {
+    Box::new(memmem::Finder::new(needle))
+}
+
+#[inline]
 pub fn count<'a, S: StrLike<'a>>(haystack: S, needle: S) -> usize {
     match *needle.raw() {
         [] => haystack.char_count() + 1,
@@ -53,33 +101,38 @@ pub fn count<'a, S: StrLike<'a>>(haystack: S, needle: S) -> usize {
     }
 }
 
-/// Replaces the first `max_count` of `old`. `None` means that there was none to replace.
-pub fn replace<'a, S: StrLike<'a>>(s: S, old: S, new: S, max_count: usize) -> Option<S::Buf> {
-    let mut found = find_all(s, old).take(max_count).peekable();
-    found.peek()?;
-    let (bytes, mut buffer) = (s.raw(), S::Buf::default());
+/// The result of replacing the first `max_count` of `old`, and how many there were.
+#[inline]
+pub fn replace<'a, S: StrLike<'a>>(s: S, old: S, new: S, max_count: usize) -> (S::Buf, usize) {
+    let (bytes, mut buffer, mut copied, mut count) = (s.raw(), S::Buf::default(), 0, 0);
     let out = buffer.raw_mut();
-    if let (&[old], &[new], true) = (old.raw(), new.raw(), max_count >= bytes.len()) {
-        out.extend(bytes.iter().map(|&byte| if byte == old { new } else { byte }));
-        return Some(buffer);
-    }
-    let growth = match new.raw().len().saturating_sub(old.raw().len()) {
-        0 => 0,
-        each => each.saturating_mul(count(s, old).min(max_count)),
-    };
-    out.reserve(bytes.len().saturating_add(growth));
-    let mut copied = 0;
-    for offset in found {
+    for offset in find_all(s, old).take(max_count) {
         out.extend_from_slice(&bytes[copied..offset]);
         out.extend_from_slice(new.raw());
-        copied = offset + old.raw().len();
+        (copied, count) = (offset + old.raw().len(), count + 1);
     }
-    out.extend_from_slice(&bytes[copied..]);
-    Some(buffer)
+    if count > 0 {
+        out.extend_from_slice(&bytes[copied..]);
+    }
+    (buffer, count)
+}
+
+/// The byte offset of the first character that passes `test`, or else the length. `suspects` is a test for
+/// `scan::until` that passes the first byte of every such character, and no byte in the middle of one.
+#[inline(always)]
+pub(super) fn first_where<'a>(s: impl StrLike<'a>, suspects: impl Fn(u64) -> u64, test: impl Fn(u32) -> bool) -> usize {
+    let mut offset = 0;
+    loop {
+        offset += scan::until(&s.raw()[offset..], &suspects);
+        match s.char_at(offset) {
+            Some((c, len)) if !test(c) => offset += len,
+            _ => return offset,
+        }
+    }
 }
 
 /// The length in bytes of the leading characters that pass `test`.
-#[inline]
+#[inline(always)]
 pub(super) fn prefix_len<'a>(s: impl StrLike<'a>, test: impl Fn(u32) -> bool) -> usize {
     let mut offset = 0;
     while let Some((_, len)) = s.char_at(offset).filter(|&(c, _)| test(c)) {
@@ -89,7 +142,7 @@ pub(super) fn prefix_len<'a>(s: impl StrLike<'a>, test: impl Fn(u32) -> bool) ->
 }
 
 /// The byte offset of the trailing characters that pass `test`.
-#[inline]
+#[inline(always)]
 pub(super) fn suffix_start<'a>(s: impl StrLike<'a>, test: impl Fn(u32) -> bool) -> usize {
     let mut offset = s.raw().len();
     while let Some((_, len)) = s.char_before(offset).filter(|&(c, _)| test(c)) {
@@ -98,28 +151,27 @@ pub(super) fn suffix_start<'a>(s: impl StrLike<'a>, test: impl Fn(u32) -> bool) 
     offset
 }
 
-#[inline]
-fn is_stripped<'a, S: StrLike<'a>>(c: u32, chars: Option<S>) -> bool {
-    match chars {
-        None => S::is_space(c),
-        Some(chars) if !S::IS_TEXT || c < 0x80 => chars.raw().contains(&(c as u8)),
-        Some(chars) => find(chars.raw(), super::encode_code_point(c, &mut [0; 4]).as_bytes()).is_some(),
+#[inline(always)]
+fn is_among<'a, S: StrLike<'a>>(c: u32, chars: S) -> bool {
+    if !S::IS_TEXT || c < 0x80 {
+        return scan::find_byte(chars.raw(), c as u8).is_some();
     }
+    find_several(chars.raw(), super::encode_code_point(c, &mut [0; 4]).as_bytes()).is_some()
 }
 
 /// Drops leading `chars`, or whitespace.
-#[inline]
+#[inline(always)]
 pub fn lstrip<'a, S: StrLike<'a>>(s: S, chars: Option<S>) -> S {
-    s.part(prefix_len(s, |c| is_stripped(c, chars))..)
+    s.part(chars.map_or_else(|| prefix_len(s, S::is_space), |chars| prefix_len(s, |c| is_among(c, chars)))..)
 }
 
 /// Drops trailing `chars`, or whitespace.
-#[inline]
+#[inline(always)]
 pub fn rstrip<'a, S: StrLike<'a>>(s: S, chars: Option<S>) -> S {
-    s.part(..suffix_start(s, |c| is_stripped(c, chars)))
+    s.part(..chars.map_or_else(|| suffix_start(s, S::is_space), |chars| suffix_start(s, |c| is_among(c, chars))))
 }
 
-#[inline]
+#[inline(always)]
 pub fn strip<'a, S: StrLike<'a>>(s: S, chars: Option<S>) -> S {
     rstrip(lstrip(s, chars), chars)
 }
@@ -161,7 +213,9 @@ mod tests {
 
     #[test]
     fn replacing_respects_characters() {
-        let replaced = |s, old, new, count| replace(t(s), t(old), t(new), count).map(|s| s.to_string());
+        let replaced = |s, old, new, count| {
+            Some(replace(t(s), t(old), t(new), count)).filter(|done| done.1 > 0).map(|done| done.0.to_string())
+        };
         assert_eq!(replaced("éa", "", "-", 9), Some("-é-a-".into()));
         assert_eq!(replaced("aaa", "a", "b", 2), Some("bba".into()));
         assert_eq!(replaced("aca", "a", "b", 9), Some("bcb".into()));

@@ -2,7 +2,8 @@
 
 use std::iter::from_fn;
 
-use super::search::{find, find_all, lstrip, prefix_len, rfind, rstrip, suffix_start};
+use super::scan::{below, equal, splat};
+use super::search::{find, find_all, first_where, lstrip, rfind, rstrip, suffix_start};
 use super::{Error, Result, StrLike, unicode};
 
 fn separator_len<'a>(separator: impl StrLike<'a>) -> Result<usize> {
@@ -12,6 +13,7 @@ fn separator_len<'a>(separator: impl StrLike<'a>) -> Result<usize> {
     }
 }
 
+#[inline(always)]
 pub fn split<'a, S: StrLike<'a>>(s: S, separator: S, max_splits: usize) -> Result<impl Iterator<Item = S>> {
     let len = separator_len(separator)?;
     let mut ends = find_all(s, separator).take(max_splits);
@@ -25,6 +27,7 @@ pub fn split<'a, S: StrLike<'a>>(s: S, separator: S, max_splits: usize) -> Resul
 }
 
 /// Yields the last piece first.
+#[inline(always)]
 pub fn rsplit<'a, S: StrLike<'a>>(s: S, separator: S, mut max_splits: usize) -> Result<impl Iterator<Item = S>> {
     let len = separator_len(separator)?;
     let mut remaining = Some(s);
@@ -36,16 +39,28 @@ pub fn rsplit<'a, S: StrLike<'a>>(s: S, separator: S, mut max_splits: usize) -> 
     }))
 }
 
+/// Outside ASCII, a space starts with C2, or with E1 to E3.
+#[inline(always)]
+fn may_be_space<'a, S: StrLike<'a>>(word: u64) -> u64 {
+    below(word, b'!') | if S::IS_TEXT { equal(word, 0xC2) | equal(word & splat(0xFC), 0xE0) } else { 0 }
+}
+
+#[inline(always)]
 pub fn split_whitespace<'a, S: StrLike<'a>>(mut s: S, mut max_splits: usize) -> impl Iterator<Item = S> {
     from_fn(move || {
         let rest = lstrip(s, None);
-        let end = if take_split(&mut max_splits) { prefix_len(rest, |c| !S::is_space(c)) } else { rest.raw().len() };
+        let end = if take_split(&mut max_splits) {
+            first_where(rest, may_be_space::<S>, S::is_space)
+        } else {
+            rest.raw().len()
+        };
         s = rest.part(end..);
         (end > 0).then(|| rest.part(..end))
     })
 }
 
 /// Yields the last word first.
+#[inline(always)]
 pub fn rsplit_whitespace<'a, S: StrLike<'a>>(mut s: S, mut max_splits: usize) -> impl Iterator<Item = S> {
     from_fn(move || {
         let rest = rstrip(s, None);
@@ -60,11 +75,16 @@ fn take_split(remaining: &mut usize) -> bool {
     remaining.checked_sub(1).map(|fewer| *remaining = fewer).is_some()
 }
 
+#[inline(always)]
 pub fn split_lines<'a, S: StrLike<'a>>(mut s: S, keep_ends: bool) -> impl Iterator<Item = S> {
     from_fn(move || {
         let (rest, bytes) = (s, s.raw());
         let end = match S::IS_TEXT {
-            true => prefix_len(rest, |c| !unicode::is_line_break(c)),
+            true => first_where(
+                rest,
+                |word| below(word, 0x1F) | equal(word, 0xC2) | equal(word, 0xE2),
+                unicode::is_line_break,
+            ),
             false => memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len()),
         };
         let next =
@@ -75,12 +95,14 @@ pub fn split_lines<'a, S: StrLike<'a>>(mut s: S, keep_ends: bool) -> impl Iterat
 }
 
 /// What is before the first `separator`, the separator, and what is after it.
+#[inline(always)]
 pub fn partition<'a, S: StrLike<'a>>(s: S, separator: S) -> Result<[S; 3]> {
     let len = separator_len(separator)?;
     Ok(find(s, separator).map_or([s, s.part(..0), s.part(..0)], |at| [s.part(..at), separator, s.part(at + len..)]))
 }
 
 /// What is before the last `separator`, the separator, and what is after it.
+#[inline(always)]
 pub fn rpartition<'a, S: StrLike<'a>>(s: S, separator: S) -> Result<[S; 3]> {
     let len = separator_len(separator)?;
     Ok(rfind(s, separator).map_or([s.part(..0), s.part(..0), s], |at| [s.part(..at), separator, s.part(at + len..)]))

@@ -2,7 +2,7 @@
 
 use std::ops::RangeBounds;
 
-use super::string::{decode_first, decode_last};
+use super::string::{between, decode_first, decode_last};
 use super::{Text, TextBuf, unicode};
 use crate::scratch::ByteBuf;
 
@@ -16,33 +16,33 @@ pub trait StrLike<'a>: Copy {
     fn from_raw(bytes: &'a [u8]) -> Self;
 
     /// The part between two byte offsets.
-    #[inline]
+    #[inline(always)]
     fn part(self, bytes: impl RangeBounds<usize>) -> Self {
-        Self::from_raw(&self.raw()[(bytes.start_bound().cloned(), bytes.end_bound().cloned())])
+        Self::from_raw(between(self.raw(), bytes))
     }
 
     /// The character that starts at a byte offset, and its length.
-    #[inline]
+    #[inline(always)]
     fn char_at(self, offset: usize) -> Option<(u32, usize)> {
         let byte = *self.raw().get(offset)?;
         if Self::IS_TEXT && !byte.is_ascii() { decode_first(&self.raw()[offset..]) } else { Some((byte.into(), 1)) }
     }
 
     /// The character that ends at a byte offset, and its length.
-    #[inline]
+    #[inline(always)]
     fn char_before(self, offset: usize) -> Option<(u32, usize)> {
         let byte = *self.raw().get(offset.checked_sub(1)?)?;
         if Self::IS_TEXT && !byte.is_ascii() { decode_last(&self.raw()[..offset]) } else { Some((byte.into(), 1)) }
     }
 
     /// Python's `len`.
-    #[inline]
+    #[inline(always)]
     fn char_count(self) -> usize {
         if Self::IS_TEXT { Text::from_encoded(self.raw()).count_code_points() } else { self.raw().len() }
     }
 
     /// Python's `[:count]`.
-    #[inline]
+    #[inline(always)]
     fn take_chars(self, count: usize) -> Self {
         match count < self.raw().len() {
             true if Self::IS_TEXT => self.part(..Text::from_encoded(self.raw()).offset_of(count)),
@@ -51,7 +51,7 @@ pub trait StrLike<'a>: Copy {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_space(c: u32) -> bool {
         if Self::IS_TEXT { unicode::is_space(c) } else { matches!(c, 0x09..=0x0D | 0x20) }
     }
@@ -61,12 +61,12 @@ impl<'a> StrLike<'a> for Text<'a> {
     type Buf = TextBuf;
     const IS_TEXT: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn raw(self) -> &'a [u8] {
         self.as_bytes()
     }
 
-    #[inline]
+    #[inline(always)]
     fn from_raw(bytes: &'a [u8]) -> Self {
         Text::from_encoded(bytes)
     }
@@ -76,12 +76,12 @@ impl<'a> StrLike<'a> for &'a [u8] {
     type Buf = ByteBuf;
     const IS_TEXT: bool = false;
 
-    #[inline]
+    #[inline(always)]
     fn raw(self) -> &'a [u8] {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     fn from_raw(bytes: &'a [u8]) -> Self {
         bytes
     }
@@ -94,14 +94,14 @@ pub trait Buffer: Default {
 }
 
 impl Buffer for TextBuf {
-    #[inline]
+    #[inline(always)]
     fn raw_mut(&mut self) -> &mut ByteBuf {
         &mut self.0
     }
 }
 
 impl Buffer for ByteBuf {
-    #[inline]
+    #[inline(always)]
     fn raw_mut(&mut self) -> &mut ByteBuf {
         self
     }

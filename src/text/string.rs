@@ -2,8 +2,9 @@
 
 use std::fmt::{self, Write};
 use std::iter::FusedIterator;
-use std::ops::RangeBounds;
+use std::ops::{Bound, RangeBounds};
 
+use super::scan::{self, TOPS, first_word, splat};
 use crate::scratch::{self, ByteBuf};
 
 /// A borrowed Python string: UTF-8 that may also hold surrogates, three bytes each.
@@ -28,7 +29,13 @@ impl<'a> Text<'a> {
     /// The same text, unless it holds a surrogate.
     #[inline]
     pub fn to_str(self) -> Option<&'a str> {
-        str::from_utf8(self.0).ok()
+        simdutf8::basic::from_utf8(self.0).ok()
+    }
+
+    #[inline]
+    pub fn has_surrogates(self) -> bool {
+        let is_surrogate = |at: usize| self.0.get(at + 1).is_some_and(|&second| second >= 0xA0);
+        scan::find_byte(self.0, 0xED).is_some() && memchr::memchr_iter(0xED, self.0).any(is_surrogate)
     }
 
     /// The length in bytes.
@@ -43,8 +50,8 @@ impl<'a> Text<'a> {
     }
 
     #[inline]
-    pub const fn is_ascii(self) -> bool {
-        self.0.is_ascii()
+    pub fn is_ascii(self) -> bool {
+        scan::is_ascii(self.0)
     }
 
     #[inline]
@@ -53,36 +60,119 @@ impl<'a> Text<'a> {
     }
 
     /// Python's `len`.
+    #[inline]
     pub fn count_code_points(self) -> usize {
-        self.0.chunks(BLOCK).map(count_starts).sum()
+        if self.len() <= 32 && self.is_ascii() { self.len() } else { self.len() - count_continuations(self.0) }
     }
 
     /// The byte offset at which a code point starts, or `len()` if there are too few.
+    #[inline]
     pub fn offset_of(self, code_point_index: usize) -> usize {
         let (mut offset, mut remaining) = (0, code_point_index);
-        for block in self.0.chunks_exact(BLOCK) {
-            if remaining < BLOCK {
-                break;
-            }
-            remaining -= count_starts(block);
-            offset += BLOCK;
+        while offset < self.len() {
+            // Each byte of it counts the code points that start up to there.
+            let counts = (continuations(first_word(&self.0[offset..])) ^ splat(1)).wrapping_mul(splat(1));
+            let Some(left) = remaining.checked_sub((counts >> 56) as usize) else {
+                let passed = counts.wrapping_add(splat(127 - remaining as u8)) & TOPS;
+                return self.len().min(offset + passed.trailing_zeros() as usize / 8);
+            };
+            (offset, remaining) = (offset + 8, left);
         }
-        (offset..self.len()).filter(|&at| !is_continuation(self.0[at])).nth(remaining).unwrap_or(self.len())
+        self.len()
+    }
+
+    /// The byte offset at which the last `count` code points start.
+    #[inline]
+    pub fn offset_from_end(self, mut count: usize) -> usize {
+        let mut offset = self.len();
+        while count > 0 && offset > 0 {
+            offset -= 1;
+            count -= usize::from(!is_continuation(self.0[offset]));
+        }
+        offset
     }
 
     /// The text between two byte offsets, each of which is the edge of a code point. Panics if out of bounds.
-    #[inline]
+    #[inline(always)]
     pub fn slice(self, bytes: impl RangeBounds<usize>) -> Text<'a> {
-        Text(&self.0[(bytes.start_bound().cloned(), bytes.end_bound().cloned())])
+        Text(between(self.0, bytes))
+    }
+
+    /// Fills `room`, which is as long, with the code points in reverse order.
+    pub fn write_reversed(self, room: &mut [u8]) {
+        room.iter_mut().zip(self.0.iter().rev()).for_each(|(to, &byte)| *to = byte);
+        let mut rest = room;
+        loop {
+            let ascii = scan::until(rest, |word| word);
+            rest = match &mut rest[ascii..] {
+                [a, b @ 0xC0..=0xFF, after @ ..] | [a, _, b @ 0xC0..=0xFF, after @ ..] => {
+                    std::mem::swap(a, b);
+                    after
+                }
+                [a, b, c, d, after @ ..] => {
+                    (*a, *b, *c, *d) = (*d, *c, *b, *a);
+                    after
+                }
+                _ => return,
+            };
+        }
+    }
+
+    /// Appends what `put` makes of each code point, and gives the text from the first that it declines. It is lent room
+    /// for `MOST` bytes, and tells how many it used.
+    #[inline(always)]
+    pub fn transcode<const MOST: usize>(
+        self,
+        out: &mut ByteBuf,
+        mut put: impl FnMut(u32, &mut [u8; MOST]) -> Option<usize>,
+    ) -> Text<'a> {
+        const BATCH: usize = 512;
+        let mut rest = self.0;
+        loop {
+            let count = rest.len().min(BATCH);
+            let (room, mut used) = (out.spare(count * MOST), 0);
+            let is_stuck = loop {
+                let Some((c, len)) = decode_first(rest) else { break true };
+                let Some(room) = room[used..].first_chunk_mut() else { break false };
+                let Some(written) = put(c, room) else { break true };
+                (rest, used) = (&rest[len..], used + written);
+            };
+            out.advance(used);
+            if is_stuck {
+                return Text(rest);
+            }
+        }
     }
 }
 
-/// Few enough bytes to be counted in a `u8`, which lets the count vectorize.
-const BLOCK: usize = 128;
+/// `&bytes[range]`, which for a generic range is otherwise a call.
+#[inline(always)]
+pub(super) fn between(bytes: &[u8], range: impl RangeBounds<usize>) -> &[u8] {
+    let place = |bound: Bound<&usize>, past: usize, open: usize| match bound {
+        Bound::Included(&at) => at + past,
+        Bound::Excluded(&at) => at + 1 - past,
+        Bound::Unbounded => open,
+    };
+    &bytes[place(range.start_bound(), 0, 0)..place(range.end_bound(), 1, bytes.len())]
+}
 
-#[inline]
-fn count_starts(block: &[u8]) -> usize {
-    block.iter().fold(0u8, |count, &byte| count + u8::from(!is_continuation(byte))).into()
+/// 1 in each byte that continues a code point.
+#[inline(always)]
+fn continuations(word: u64) -> u64 {
+    (word & !(word << 1) & TOPS) >> 7
+}
+
+fn count_continuations(bytes: &[u8]) -> usize {
+    // Few enough bytes to be counted in a `u8`, which lets the count vectorize.
+    let (blocks, rest) = bytes.as_chunks::<128>();
+    let in_block = |block: &[u8; 128]| block.iter().fold(0u8, |count, &byte| count + u8::from(is_continuation(byte)));
+    let (mut rest, mut lanes) = (rest, 0);
+    while !rest.is_empty() {
+        lanes += continuations(first_word(rest));
+        rest = rest.get(8..).unwrap_or_default();
+    }
+    blocks.iter().map(|block| usize::from(in_block(block))).sum::<usize>()
+        + (lanes.wrapping_mul(splat(1)) >> 56) as usize
 }
 
 #[inline]
@@ -91,7 +181,7 @@ pub(super) const fn is_continuation(byte: u8) -> bool {
 }
 
 /// The first code point of `bytes` and its length.
-#[inline]
+#[inline(always)]
 pub(super) fn decode_first(bytes: &[u8]) -> Option<(u32, usize)> {
     let low = |byte: u8| u32::from(byte & 0x3F);
     Some(match *bytes {
@@ -111,17 +201,19 @@ pub(super) fn decode_last(bytes: &[u8]) -> Option<(u32, usize)> {
 }
 
 /// One code point, at most U+10FFFF, as a string that lives in `buffer`.
-#[inline]
-pub fn encode_code_point(code_point: u32, buffer: &mut [u8; 4]) -> Text<'_> {
-    let tail = |shift: u32| 0x80 | (code_point >> shift) as u8 & 0x3F;
+#[inline(always)]
+pub const fn encode_code_point(code_point: u32, buffer: &mut [u8; 4]) -> Text<'_> {
+    const fn tail(bits: u32) -> u8 {
+        0x80 | bits as u8 & 0x3F
+    }
     let len;
     (*buffer, len) = match code_point {
         ..0x80 => ([code_point as u8, 0, 0, 0], 1),
-        0x80..0x800 => ([0xC0 | (code_point >> 6) as u8, tail(0), 0, 0], 2),
-        0x800..0x1_0000 => ([0xE0 | (code_point >> 12) as u8, tail(6), tail(0), 0], 3),
-        _ => ([0xF0 | (code_point >> 18) as u8, tail(12), tail(6), tail(0)], 4),
+        0x80..0x800 => ([0xC0 | (code_point >> 6) as u8, tail(code_point), 0, 0], 2),
+        0x800..0x1_0000 => ([0xE0 | (code_point >> 12) as u8, tail(code_point >> 6), tail(code_point), 0], 3),
+        _ => ([0xF0 | (code_point >> 18) as u8, tail(code_point >> 12), tail(code_point >> 6), tail(code_point)], 4),
     };
-    Text(&buffer[..len])
+    Text(buffer.split_at(len).0)
 }
 
 impl<'a> From<&'a str> for Text<'a> {
@@ -210,6 +302,9 @@ impl DoubleEndedIterator for CodePoints<'_> {
 
 impl FusedIterator for CodePoints<'_> {}
 
+/// For each byte, an encoded code point and its length, or a length of 0.
+pub type ByteMap = [([u8; 4], u8); 256];
+
 /// A Python string under construction.
 pub struct TextBuf(pub(super) ByteBuf);
 
@@ -240,10 +335,25 @@ impl TextBuf {
 
     #[inline]
     pub fn push_code_point(&mut self, code_point: u32) {
-        match code_point {
-            ..0x80 => self.0.push(code_point as u8),
-            _ => self.push(encode_code_point(code_point, &mut [0; 4])),
+        let len = self.0.spare(4).first_chunk_mut().map_or(0, |room| encode_code_point(code_point, room).len());
+        self.0.advance(len);
+    }
+
+    /// Appends the code points for `bytes` up to the first that has none, and tells how many that was.
+    pub fn push_mapped(&mut self, bytes: &[u8], map: &ByteMap) -> usize {
+        let mut count = 0;
+        for batch in bytes.chunks(1024) {
+            let (room, mut used, start) = (self.0.spare(batch.len() * 4), 0, count);
+            for (encoded, len) in batch.iter().map(|&byte| map[usize::from(byte)]).take_while(|&(_, len)| len > 0) {
+                room[used..used + 4].copy_from_slice(&encoded);
+                (used, count) = (used + usize::from(len), count + 1);
+            }
+            self.0.advance(used);
+            if count - start < batch.len() {
+                break;
+            }
         }
+        count
     }
 
     #[inline]
@@ -287,6 +397,12 @@ impl From<Text<'_>> for TextBuf {
         let mut copy = Self::new();
         copy.push(text);
         copy
+    }
+}
+
+impl Extend<char> for TextBuf {
+    fn extend<I: IntoIterator<Item = char>>(&mut self, characters: I) {
+        characters.into_iter().for_each(|c| self.push_code_point(c.into()));
     }
 }
 

@@ -33,11 +33,6 @@ pub fn is_alpha(c: u32) -> bool {
 }
 
 #[inline]
-pub fn is_alnum(c: u32) -> bool {
-    is_alpha(c) || is_numeric(c)
-}
-
-#[inline]
 pub fn is_decimal(c: u32) -> bool {
     if c < 0x80 { (c as u8).is_ascii_digit() } else { category(c) == DecimalNumber }
 }
@@ -52,9 +47,12 @@ pub fn is_numeric(c: u32) -> bool {
     if c < 0x80 { is_decimal(c) } else { numeric_value(c).is_some() }
 }
 
-#[inline]
+#[inline(always)]
 pub fn decimal_value(c: u32) -> Option<u8> {
-    if is_decimal(c) { digit_value(c) } else { None }
+    match c {
+        ..0x80 => (c as u8).is_ascii_digit().then(|| c as u8 - b'0'),
+        _ => digit_value(c).filter(|_| is_decimal(c)),
+    }
 }
 
 #[inline]
@@ -77,10 +75,11 @@ fn number(c: u32) -> Option<(f64, bool)> {
     (index < count.into()).then(|| ((numerator + index * step) as f64 / f64::from(denominator), is_digit))
 }
 
-#[inline]
+#[inline(always)]
 pub fn is_space(c: u32) -> bool {
     match c {
-        ..0x80 => matches!(c, 0x09..=0x0D | 0x1C..=0x20),
+        0x21..0x80 => false,
+        ..=0x20 => matches!(c, 0x09..=0x0D | 0x1C..),
         _ => char::from_u32(c).is_some_and(char::is_whitespace),
     }
 }
@@ -153,7 +152,10 @@ pub fn utf16_units(c: u32) -> impl Iterator<Item = u32> {
 
 /// The character of a name or an alias, in either case.
 pub fn named(name: &[u8]) -> Option<u32> {
-    str::from_utf8(name).ok().and_then(unicode_names2::character).map(u32::from)
+    let c = unicode_names2::character(str::from_utf8(name).ok()?)?;
+    // The crate reads the number of an ideograph loosely.
+    let is_numbered = name.get(..22).is_some_and(|start| start.eq_ignore_ascii_case(b"CJK UNIFIED IDEOGRAPH-"));
+    (!is_numbered || name[22..].eq_ignore_ascii_case(format!("{:X}", u32::from(c)).as_bytes())).then_some(c.into())
 }
 
 /// The one to three code points that a change of case makes of one.

@@ -1,16 +1,16 @@
 //! UTF-8, ASCII and Latin-1.
 
-use super::driver::{Encoder, Stop, decode_with};
+use super::driver::{Encoder, Stop, decode_with, put_byte};
 use crate::ops::native::prelude::*;
-use crate::text::encode_code_point;
+use crate::text::{ByteMap, encode_code_point, scan};
 
+#[inline]
 pub fn encode_utf8(t: &Thread, string: Gc<Str>, errors: &str) -> Result<Gc<Bytes>> {
-    if string.is_ascii() || string.to_str().is_some() {
-        return Ok(Bytes::new(t, string.as_bytes()));
+    if string.is_ascii() || !string.text().has_surrogates() {
+        return Ok(string.to_bytes(t));
     }
-    Encoder::new("utf-8", "surrogates not allowed").run(t, string, errors, ByteBuf::new(), |c, out| {
-        Ok(char::from_u32(c).map(|_| out.extend_from_slice(encode_code_point(c, &mut [0; 4]).as_bytes())).is_some())
-    })
+    let put = |c, room: &mut [u8; 4]| char::from_u32(c).map(|_| encode_code_point(c, room).len());
+    Encoder::new("utf-8", "surrogates not allowed").run(t, string, errors, ByteBuf::new(), put)
 }
 
 pub fn encode_ascii(t: &Thread, string: Gc<Str>, errors: &str) -> Result<Gc<Bytes>> {
@@ -21,23 +21,30 @@ pub fn encode_latin1(t: &Thread, string: Gc<Str>, errors: &str) -> Result<Gc<Byt
     encode_below(t, string, errors, 256, Encoder::new("latin-1", "ordinal not in range(256)"))
 }
 
+#[inline]
 fn encode_below(t: &Thread, string: Gc<Str>, errors: &str, limit: u32, encoder: Encoder) -> Result<Gc<Bytes>> {
     if string.is_ascii() {
-        return Ok(Bytes::new(t, string.as_bytes()));
+        return Ok(string.to_bytes(t));
     }
-    encoder.run(t, string, errors, ByteBuf::new(), |c, out| Ok((c < limit).then(|| out.push(c as u8)).is_some()))
+    encoder.run(t, string, errors, ByteBuf::new(), |c, room| (c < limit).then(|| put_byte(c as u8, room)))
+}
+
+/// The count of code points, if the bytes are UTF-8.
+#[inline]
+pub fn count_if_valid(bytes: &[u8]) -> Option<usize> {
+    let text = Text::from_encoded(bytes);
+    if text.is_ascii() { Some(bytes.len()) } else { text.to_str().map(|_| text.count_code_points()) }
 }
 
 /// The text, and how many bytes it took. Unless `is_final`, a character that is cut short is left for later.
 pub fn decode_utf8(t: &Thread, bytes: &[u8], errors: &str, is_final: bool) -> Result<(Gc<Str>, usize)> {
-    if bytes.is_ascii() {
-        return Ok((Str::with_len(t, Text::from_encoded(bytes), bytes.len()), bytes.len()));
-    } else if let Ok(text) = str::from_utf8(bytes) {
-        return Ok((Str::new(t, text), bytes.len()));
+    if let Some(len) = count_if_valid(bytes) {
+        return Ok((Str::with_len(t, Text::from_encoded(bytes), len), bytes.len()));
     }
     decode_with(t, bytes, "utf-8", errors, |bytes, from, out| {
-        let fault = str::from_utf8(&bytes[from..]).err();
-        let at = fault.map_or(bytes.len(), |fault| from + fault.valid_up_to());
+        let wide = from + scan::until(&bytes[from..], |word| word);
+        let fault = str::from_utf8(&bytes[wide..]).err();
+        let at = fault.map_or(bytes.len(), |fault| wide + fault.valid_up_to());
         out.push(Text::from_encoded(&bytes[from..at]));
         let may_be_surrogate = matches!(bytes[at..], [0xed, 0xa0..=0xbf]);
         Ok(match fault.map(|fault| fault.error_len()) {
@@ -53,21 +60,31 @@ pub fn decode_utf8(t: &Thread, bytes: &[u8], errors: &str, is_final: bool) -> Re
 }
 
 pub fn decode_ascii(t: &Thread, bytes: &[u8], errors: &str) -> Result<Gc<Str>> {
-    if bytes.is_ascii() {
+    if scan::is_ascii(bytes) {
         return Ok(decode_latin1(t, bytes));
     }
     let decoded = decode_with(t, bytes, "ascii", errors, |bytes, from, out| {
-        let at = from + bytes[from..].iter().take_while(|byte| byte.is_ascii()).count();
+        let at = from + scan::until(&bytes[from..], |word| word);
         out.push(Text::from_encoded(&bytes[from..at]));
         Ok(if at == bytes.len() { Stop::Done(at) } else { Stop::fault(at..at + 1, "ordinal not in range(128)") })
     });
     Ok(decoded?.0)
 }
 
+static LATIN_1: ByteMap = {
+    let (mut map, mut byte) = ([([0; 4], 0); 256], 0);
+    while byte < 256 {
+        map[byte].1 = encode_code_point(byte as u32, &mut map[byte].0).len() as u8;
+        byte += 1;
+    }
+    map
+};
+
 pub fn decode_latin1(t: &Thread, bytes: &[u8]) -> Gc<Str> {
-    if bytes.is_ascii() {
+    if scan::is_ascii(bytes) {
         return Str::with_len(t, Text::from_encoded(bytes), bytes.len());
     }
-    let text: TextBuf = bytes.iter().map(|&byte| u32::from(byte)).collect();
-    Str::with_len(t, text.as_text(), bytes.len())
+    let mut out = TextBuf::new();
+    out.push_mapped(bytes, &LATIN_1);
+    Str::with_len(t, out.as_text(), bytes.len())
 }

@@ -7,6 +7,7 @@ use super::handlers::{Replacement, Standard};
 use super::registry;
 use crate::object::exceptions::{UnicodeDecodeError, UnicodeEncodeError};
 use crate::ops::native::prelude::*;
+use crate::text::StrLike;
 
 /// The exception of one run of a codec. It is made once, however many faults the handler is shown.
 struct Complaint<'a> {
@@ -53,37 +54,54 @@ impl<'a> Encoder<'a> {
         Encoder { encoding, reason, unit: 1 }
     }
 
-    /// Encodes `string` after what is in `out`. `put` appends one character, or tells that it cannot.
+    /// Encodes `string` after what is in `out`. `put` writes one character and tells its length, unless it cannot.
+    #[inline]
     pub fn run(
         &self,
         t: &Thread,
         string: Gc<Str>,
         errors: &str,
+        out: ByteBuf,
+        put: impl Fn(u32, &mut [u8; 4]) -> Option<usize>,
+    ) -> Result<Gc<Bytes>> {
+        self.run_by(t, string, errors, out, &mut |text, out| Ok(text.transcode(out, &put).len()))
+    }
+
+    /// As `run`. `advance` encodes as much of a text as it can, and tells how many of its bytes are left.
+    pub fn run_by(
+        &self,
+        t: &Thread,
+        string: Gc<Str>,
+        errors: &str,
         mut out: ByteBuf,
-        mut put: impl FnMut(u32, &mut ByteBuf) -> Result<bool>,
+        advance: &mut dyn FnMut(Text, &mut ByteBuf) -> Result<usize>,
     ) -> Result<Gc<Bytes>> {
         let mut complaint = Complaint { class: &UnicodeEncodeError, encoding: self.encoding, error: None };
-        let (mut rest, mut at) = (string.text().code_points(), 0);
-        out.reserve(string.len() * self.unit);
-        while let Some(c) = rest.next() {
-            at += 1;
-            if put(c, &mut out)? {
+        let (text, handler, mut offset, mut spelled) = (string.text(), Standard::named(errors), 0, TextBuf::new());
+        loop {
+            offset = text.len() - advance(text.slice(offset..), &mut out)?;
+            let Some((c, len)) = text.char_at(offset) else { return Ok(Bytes::new(t, &out)) };
+            t.poll()?;
+            let before = out.len();
+            spelled.clear();
+            if handler.is_some_and(|handler| handler.spell(c, &mut spelled))
+                && (spelled.is_empty() || advance(spelled.as_text(), &mut out)? == 0)
+            {
+                offset += len;
                 continue;
             }
-            let start = at - 1;
-            while let Some(c) = rest.next().filter(|_| self.unit == 1)
-                && !put(c, &mut ByteBuf::new())?
+            out.truncate(before);
+            let mut end = offset + len;
+            while let Some((_, len)) = text.char_at(end).filter(|_| self.unit == 1)
+                && advance(text.slice(end..end + len), &mut ByteBuf::new())? > 0
             {
-                at += 1;
+                end += len;
             }
-            let replacement;
-            let fault = start..at;
-            (replacement, at) = self.recover(t, string, errors, fault.clone(), &mut complaint)?;
+            let fault = string.index_at(t, offset)..string.index_at(t, end);
+            let (replacement, resumed) = self.recover(t, string, errors, fault.clone(), &mut complaint)?;
             let fits = match replacement {
                 Replacement::Text(text) if self.encoding.starts_with("utf-") && !text.as_text().is_ascii() => false,
-                Replacement::Text(text) => {
-                    text.as_text().code_points().try_fold(true, |fits, c| put(c, &mut out).map(|put| fits && put))?
-                }
+                Replacement::Text(text) => advance(text.as_text(), &mut out)? == 0,
                 Replacement::Bytes(bytes) => {
                     out.extend_from_slice(&bytes);
                     bytes.len() % self.unit == 0
@@ -92,10 +110,8 @@ impl<'a> Encoder<'a> {
             if !fits {
                 return Err(complaint.about(t, || string.into(), fault, self.reason));
             }
-            t.poll()?;
-            rest = string.text().slice(string.offset_of(t, at)..).code_points();
+            offset = string.offset_of(t, resumed);
         }
-        Ok(Bytes::new(t, &out))
     }
 
     fn recover(
@@ -126,6 +142,13 @@ impl<'a> Encoder<'a> {
     }
 }
 
+/// For the `put` of an encoder.
+#[inline(always)]
+pub fn put_byte<const MOST: usize>(byte: u8, room: &mut [u8; MOST]) -> usize {
+    room[0] = byte;
+    1
+}
+
 /// Why a decoder has stopped.
 pub enum Stop {
     /// It has used this many bytes, and can use no more.
@@ -140,6 +163,7 @@ impl Stop {
 }
 
 /// The text, and how many bytes it took. `advance` decodes its input from an offset on, for as long as it can.
+#[inline]
 pub fn decode_with(
     t: &Thread,
     mut input: &[u8],
@@ -149,6 +173,7 @@ pub fn decode_with(
 ) -> Result<(Gc<Str>, usize)> {
     let mut complaint = Complaint { class: &UnicodeDecodeError, encoding, error: None };
     let (mut out, mut at, given_len) = (TextBuf::with_capacity(input.len()), 0, input.len());
+    let handler = Standard::named(errors).filter(|handler| handler.can_decode());
     loop {
         let (fault, reason) = match advance(input, at, &mut out)? {
             // A handler may have put other bytes in place of those given.
@@ -157,7 +182,6 @@ pub fn decode_with(
             Stop::Fault(fault, reason) => (fault, reason),
         };
         t.poll()?;
-        let handler = Standard::named(errors).filter(|handler| handler.can_decode());
         if let Some(after) = handler.and_then(|handler| handler.decode(input, fault.clone(), encoding, &mut out)) {
             at = after;
             continue;

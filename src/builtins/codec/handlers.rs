@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::object::exceptions::{UnicodeDecodeError, UnicodeEncodeError, UnicodeTranslateError};
 use crate::ops::native::prelude::*;
-use crate::text::{StrLike, encode_code_point};
+use crate::text::{StrLike, encode_code_point, number, quote};
 
 pub enum Replacement {
     Text(TextBuf),
@@ -52,13 +52,10 @@ functions! { pub FUNCTIONS:
     fn surrogateescape(t, error: Value, /) -> Result<Value> { Standard::SurrogateEscape.handle(t, error) }
 }
 
-/// `\xhh`, `\uhhhh` or `\Uhhhhhhhh`
-pub fn backslash_escape(c: u32) -> String {
-    match c {
-        ..0x100 => format!("\\x{c:02x}"),
-        0x100..0x1_0000 => format!("\\u{c:04x}"),
-        _ => format!("\\U{c:08x}"),
-    }
+fn push_escape(out: &mut TextBuf, c: u32) {
+    let mut room = [0; quote::MAX_ESCAPE];
+    let len = quote::write_hex_escape(c, &mut room);
+    out.push(Text::from_encoded(&room[..len]));
 }
 
 /// How a UTF encoding writes a surrogate: in how many bytes, and whether the most significant comes first.
@@ -86,23 +83,30 @@ impl Standard {
         !matches!(self, Standard::XmlCharRefReplace | Standard::NameReplace)
     }
 
+    /// Appends what stands for a character that an encoding lacks, if this handler is one that gives text.
+    #[inline]
+    pub fn spell(self, c: u32, out: &mut TextBuf) -> bool {
+        match self {
+            Standard::Strict | Standard::SurrogateEscape | Standard::SurrogatePass => return false,
+            Standard::Ignore => {}
+            Standard::Replace => out.push("?"),
+            Standard::XmlCharRefReplace => {
+                out.push("&#");
+                number::push_decimal(out, c.into());
+                out.push(";");
+            }
+            Standard::NameReplace if let Some(name) = char::from_u32(c).and_then(unicode_names2::name) => {
+                out.push(&format!("\\N{{{name}}}"));
+            }
+            Standard::BackslashReplace | Standard::NameReplace => push_escape(out, c),
+        }
+        true
+    }
+
     /// What stands for characters that `encoding` lacks. `None` if the fault stands.
     pub fn encode(self, text: Text, encoding: &str) -> Option<Replacement> {
-        let each = |spell: fn(u32) -> String| {
-            let mut spelled = TextBuf::new();
-            text.code_points().for_each(|c| spelled.push(&spell(c)));
-            Some(Replacement::Text(spelled))
-        };
         match self {
             Standard::Strict => None,
-            Standard::Ignore => each(|_| String::new()),
-            Standard::Replace => each(|_| "?".to_owned()),
-            Standard::XmlCharRefReplace => each(|c| format!("&#{c};")),
-            Standard::BackslashReplace => each(backslash_escape),
-            Standard::NameReplace => each(|c| {
-                let name = char::from_u32(c).and_then(unicode_names2::name);
-                name.map_or_else(|| backslash_escape(c), |name| format!("\\N{{{name}}}"))
-            }),
             Standard::SurrogateEscape => {
                 let bytes = text.code_points().map(|c| (0xdc80..=0xdcff).contains(&c).then_some(c as u8));
                 bytes.collect::<Option<_>>().map(Replacement::Bytes)
@@ -116,6 +120,10 @@ impl Standard {
                 };
                 Some(Replacement::Bytes(text.code_points().flat_map(spell).collect()))
             }
+            _ => {
+                let mut spelled = TextBuf::new();
+                text.code_points().all(|c| self.spell(c, &mut spelled)).then_some(Replacement::Text(spelled))
+            }
         }
     }
 
@@ -126,7 +134,7 @@ impl Standard {
             Standard::Strict | Standard::XmlCharRefReplace | Standard::NameReplace => return None,
             Standard::Ignore => {}
             Standard::Replace => out.push("\u{fffd}"),
-            Standard::BackslashReplace => bytes.iter().for_each(|&byte| out.push(&*backslash_escape(byte.into()))),
+            Standard::BackslashReplace => bytes.iter().for_each(|&byte| push_escape(out, byte.into())),
             Standard::SurrogateEscape => {
                 let count = bytes.iter().take(4).take_while(|byte| !byte.is_ascii()).count();
                 bytes[..count].iter().for_each(|&byte| out.push_code_point(0xdc00 + u32::from(byte)));

@@ -6,6 +6,7 @@ pub mod handlers;
 pub mod registry;
 
 use crate::ops::native::prelude::*;
+use crate::text::scan;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shortcut {
@@ -14,13 +15,23 @@ pub enum Shortcut {
     Latin1,
 }
 
+#[inline(always)]
 pub fn shortcut(encoding: &str) -> Option<Shortcut> {
+    match encoding {
+        "utf-8" | "UTF-8" | "utf8" => Some(Shortcut::Utf8),
+        "ascii" => Some(Shortcut::Ascii),
+        "latin-1" | "latin1" => Some(Shortcut::Latin1),
+        _ => loosely_spelled(encoding),
+    }
+}
+
+fn loosely_spelled(encoding: &str) -> Option<Shortcut> {
     let spelled = |name: &str| {
         let letters = encoding.bytes().filter(|byte| !matches!(byte, b'-' | b'_'));
         letters.map(|byte| byte.to_ascii_lowercase()).eq(name.bytes())
     };
     match () {
-        _ if encoding == "utf-8" || spelled("utf8") => Some(Shortcut::Utf8),
+        _ if spelled("utf8") => Some(Shortcut::Utf8),
         _ if spelled("ascii") || spelled("usascii") => Some(Shortcut::Ascii),
         _ if spelled("latin1") || spelled("iso88591") => Some(Shortcut::Latin1),
         _ => None,
@@ -33,11 +44,11 @@ fn is_development_mode(t: &Thread) -> bool {
 }
 
 /// Development mode checks even the name of a handler that will not be needed.
-#[inline]
+#[inline(always)]
 fn check_names(t: &Thread, encoding: &str, errors: &str) -> Result<()> {
-    if encoding.bytes().chain(errors.bytes()).any(|byte| byte == 0) {
+    if [encoding, errors].iter().any(|name| scan::find_byte(name.as_bytes(), 0).is_some()) {
         raise!(ValueError, "embedded null character");
-    } else if handlers::Standard::named(errors).is_none() && is_development_mode(t) {
+    } else if errors != "strict" && handlers::Standard::named(errors).is_none() && is_development_mode(t) {
         registry::lookup_error(t, errors)?;
     }
     Ok(())
@@ -56,6 +67,18 @@ pub fn encode(t: &Thread, string: Gc<Str>, encoding: &str, errors: &str) -> Resu
             encoded.cast().ok_or_else(|| wrong_result(encoding, "encode", "bytes", encoded))
         }
     }
+}
+
+/// As `decode`. Where the bytes are the text as it is stored, it borrows them.
+#[inline]
+pub fn decode_object(t: &Thread, object: Gc<Bytes>, encoding: &str, errors: &str) -> Result<Gc<Str>> {
+    let bytes = object.as_slice();
+    let len = match shortcut(encoding).filter(|_| errors == "strict" || handlers::Standard::named(errors).is_some()) {
+        Some(Shortcut::Utf8) => basic::count_if_valid(bytes),
+        Some(_) => scan::is_ascii(bytes).then_some(bytes.len()),
+        None => None,
+    };
+    len.map_or_else(|| decode(t, bytes, encoding, errors), |len| Ok(object.to_text(t, len)))
 }
 
 /// `bytes.decode(encoding, errors)`

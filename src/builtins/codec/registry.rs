@@ -35,9 +35,15 @@ pub fn lookup(t: &Thread, encoding: &str) -> Result<Gc<Tuple>> {
     if encoding.contains('\0') {
         raise!(ValueError, "embedded null character");
     }
-    scratch::admit(encoding.len() * size_of::<&str>());
-    let words = encoding.split(|c: char| !c.is_ascii_alphanumeric() && c != '.').filter(|word| !word.is_empty());
-    let name = Str::new(t, &words.collect::<Vec<_>>().join("_").to_ascii_lowercase()).value();
+    let mut name = ByteBuf::new();
+    for word in
+        encoding.as_bytes().split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'.').filter(|word| !word.is_empty())
+    {
+        name.extend((!name.is_empty()).then_some(b'_'));
+        name.extend_from_slice(word);
+    }
+    name.make_ascii_lowercase();
+    let name = Str::new(t, Text::from_encoded(&name)).value();
     let found = FOUND.get_or_init(t, || Dict::new(t));
     if let Some(codec) = found.get(t, name)?.and_then(Value::cast) {
         return Ok(codec);

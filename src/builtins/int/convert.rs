@@ -7,7 +7,7 @@ use crate::builtins::buffer::BytesLike;
 use crate::builtins::numeric;
 use crate::ops::native::prelude::*;
 use crate::text::StrLike;
-use crate::text::number::{self, IntRef, SmallDigits};
+use crate::text::number::{self, IntRef};
 
 /// `int(float)`
 #[inline]
@@ -86,7 +86,7 @@ fn conversion_cost(limbs: usize, max_digits: usize) -> Cost {
 
 pub fn repr(t: &Thread, int: Value) -> Result<Gc<Str>> {
     if let Some(int) = int.as_i64() {
-        return Ok(Str::new(t, SmallDigits::new(int).as_text()));
+        return Ok(ops::decimal(t, int));
     }
     let (big, limit, mut out) = (to_big(int), max_str_digits(t), TextBuf::new());
     conversion_cost(limb_count(int), limit).spend(t, || number::push_int(&mut out, &big, limit))??;

@@ -3,6 +3,7 @@
 use crate::builtins::buffer::View;
 use crate::object::exceptions::{OverflowError, TypeError, ValueError};
 use crate::ops::native::prelude::*;
+use crate::text::scan;
 
 /// The bytes of an item, in the machine's order. No item has more.
 pub type Packed = [u8; 8];
@@ -14,7 +15,7 @@ pub struct Format {
 }
 
 impl Format {
-    #[inline]
+    #[inline(always)]
     pub fn parse(format: &[u8]) -> Option<Format> {
         let (&[code] | &[b'@', code]) = format else { return None };
         let size = match code {
@@ -27,7 +28,7 @@ impl Format {
         Some(Format { code, size })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of(view: &View) -> Result<Format> {
         let format = Format::parse(view.format.as_bytes()).filter(|format| format.size == view.item_size);
         format.ok_or_else(|| error!(NotImplementedError, "memoryview: format {} not supported", view.format))
@@ -38,14 +39,12 @@ impl Format {
     }
 
     /// The item at the start of `bytes`.
-    #[inline]
+    #[inline(always)]
     pub fn load(self, bytes: &[u8]) -> Packed {
-        let mut packed = [0; 8];
-        packed[..self.size].copy_from_slice(&bytes[..self.size]);
-        packed
+        scan::first_word(&bytes[..self.size]).to_le_bytes()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn unpack(self, t: &Thread, packed: Packed) -> Result<Value> {
         let [a, b, c, d, ..] = packed;
         match self.code {
@@ -65,8 +64,15 @@ impl Format {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pack(self, t: &Thread, value: Value) -> Result<Packed> {
+        match value.as_small() {
+            Some(byte @ 0..256) if self.code == b'B' => Ok(byte.to_le_bytes()),
+            _ => self.pack_any(t, value),
+        }
+    }
+
+    fn pack_any(self, t: &Thread, value: Value) -> Result<Packed> {
         let code = char::from(self.code);
         let wrong_value = || error!(ValueError, "memoryview: invalid value for format '{code}'");
         match self.try_pack(t, value) {

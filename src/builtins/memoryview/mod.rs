@@ -98,7 +98,7 @@ methods! { METHODS:
         Ok(t.new(View { is_read_only: true, ..this.live()?.duplicate() }))
     }
     /// A copy of the bytes, with the last index ("C") or the first ("F") varying fastest.
-    fn tobytes(t, this: Gc<View>, order: Option<&str> = None) -> Result<Gc<Bytes>> { this.to_bytes(t, order) }
+    fn tobytes(t, this: Gc<View>, order: Option<&str> = None) -> Result<Gc<Bytes>> { this.in_order(t, order) }
     /// Two hexadecimal digits for each byte, with `sep` between groups counted from the right.
     ///
     /// >>> memoryview(b'abc').hex(':', 2)
@@ -139,7 +139,7 @@ methods! { METHODS:
     get fn readonly(t, this: Gc<View>) -> Result<bool> { Ok(this.live()?.is_read_only) }
     get fn itemsize(t, this: Gc<View>) -> Result<usize> { Ok(this.live()?.item_size) }
     get fn format(t, this: Gc<View>) -> Result<Gc<Str>> { Ok(this.live()?.format) }
-    get fn ndim(t, this: Gc<View>) -> Result<usize> { Ok(this.live()?.shape().len()) }
+    get fn ndim(t, this: Gc<View>) -> Result<usize> { Ok(this.live()?.dimensions()) }
     get fn shape(t, this: Gc<View>) -> Result<Gc<Tuple>> { Ok(integers(t, &this.live()?.shape())) }
     get fn strides(t, this: Gc<View>) -> Result<Gc<Tuple>> { Ok(integers(t, &this.live()?.strides())) }
     get fn suboffsets(t, this: Gc<View>) -> Result<Gc<Tuple>> { this.live().map(|_| Tuple::empty(t)) }
@@ -163,6 +163,12 @@ fn nest(t: &Thread, bytes: &[u8], shape: &[i64], format: Format) -> Result<Value
     let Some((&len, inner)) = shape.split_first() else { return format.unpack(t, format.load(bytes)) };
     t.reserve(len as usize, size_of::<Value>())?;
     let mut items = Values::with_capacity(t, len as usize);
+    if inner.is_empty() {
+        bytes
+            .chunks_exact(format.size)
+            .try_for_each(|item| format.unpack(t, format.load(item)).map(|item| items.push(item)))?;
+        return Ok(items.into_list().into());
+    }
     for part in bytes.chunks(bytes.len().checked_div(len as usize).unwrap_or(1)) {
         items.push(nest(t, part, inner, format)?);
     }
@@ -198,6 +204,10 @@ enum Selected {
 }
 
 impl View {
+    fn dimensions(&self) -> usize {
+        self.inner_shape.map_or(0, |inner| inner.len() + 1)
+    }
+
     fn shape(&self) -> Vec<i64> {
         let whole =
             |inner: Gc<Tuple>| [self.extent.rows as i64].into_iter().chain(inner.iter().filter_map(Value::as_i64));
@@ -226,13 +236,22 @@ impl View {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn item_at(&self, t: &Thread, offset: usize) -> Result<Value> {
         let format = Format::of(self)?;
         format.unpack(t, self.read(t, |storage| format.load(&storage[offset..]))?)
     }
 
+    #[inline(always)]
     fn select(&self, t: &Thread, key: Value) -> Result<Selected> {
+        let is_flat = self.inner_shape.is_some_and(|inner| inner.is_empty());
+        match key.as_small().and_then(|index| bytes::position(index, self.extent.rows)) {
+            Some(at) if is_flat => Ok(Selected::Item(self.extent.row(at).start)),
+            _ => self.select_any(t, key),
+        }
+    }
+
+    fn select_any(&self, t: &Thread, key: Value) -> Result<Selected> {
         let out_of_bounds = |dimension: usize| error!(IndexError, "index out of bounds on dimension {}", dimension + 1);
         if let Some(indices) = key.cast::<Tuple>() {
             let (shape, count) = (self.shape(), indices.len());
@@ -267,13 +286,13 @@ impl View {
 
     fn assign(&self, t: &Thread, key: Value, value: Value) -> Result<()> {
         self.check_writable()?;
-        let extent = match self.select(t, key)? {
+        let offset = match self.select(t, key)? {
             Selected::Rows(extent) if self.inner_shape.is_some() => return self.assign_rows(t, extent, value),
-            Selected::Rows(extent) => extent,
-            Selected::Item(offset) => Extent::flat(offset, self.item_size, self.item_size),
+            Selected::Rows(extent) => extent.offset,
+            Selected::Item(offset) => offset,
         };
         let packed = Format::of(self)?.pack(t, value)?;
-        self.lock_storage(t)?.edit(extent.span()).copy_from_slice(&packed[..self.item_size]);
+        scratch::copy(self.lock_storage(t)?.edit(offset..offset + self.item_size), &packed[..self.item_size]);
         Ok(())
     }
 
@@ -283,7 +302,10 @@ impl View {
         let source = buffer::view_of(t, source, buffer::ANY_LAYOUT)?.ok_or_else(refuse)?;
         let contents = source.contents(t);
         source.release(t);
-        if Format::of(&source).ok() != Some(Format::of(self)?) || source.shape() != [extent.rows as i64] {
+        if Format::of(&source).ok() != Some(Format::of(self)?)
+            || source.check_one_dimension().is_err()
+            || source.extent.rows != extent.rows
+        {
             raise!(ValueError, "memoryview assignment: lvalue and rvalue have different structures");
         }
         let (contents, mut storage) = (contents?, self.lock_storage(t)?);
@@ -309,12 +331,9 @@ impl View {
         Ok(self.hash.get())
     }
 
-    fn to_bytes(&self, t: &Thread, order: Option<&str>) -> Result<Gc<Bytes>> {
+    fn in_order(&self, t: &Thread, order: Option<&str>) -> Result<Gc<Bytes>> {
         match order {
-            None | Some("C" | "A") if self.extent.is_contiguous() => {
-                self.read(t, |storage| Bytes::new(t, &storage[self.extent.span()]))
-            }
-            None | Some("C" | "A") => Ok(Bytes::new(t, self.contents(t)?)),
+            None | Some("C" | "A") => self.to_bytes(t),
             Some("F") => {
                 let (contents, shape, size) = (self.contents(t)?, self.shape(), self.item_size);
                 let transpose = |(place, rest): (usize, usize), &len: &i64| {
@@ -328,7 +347,7 @@ impl View {
     }
 
     fn cast(&self, t: &Thread, name: Gc<Str>, shape: Option<Value>) -> Result<Gc<View>> {
-        let (len, dimensions) = (self.live()?.extent.len(), self.shape().len());
+        let (len, dimensions) = (self.live()?.extent.len(), self.dimensions());
         if !self.extent.is_contiguous() {
             raise!(TypeError, "memoryview: casts are restricted to C-contiguous views");
         } else if len == 0 && (shape.is_some() || dimensions != 1) {

@@ -1,10 +1,8 @@
 //! `str.format` and `str.format_map`.
 
-use super::push_formatted;
 use crate::ops::native::prelude::*;
-use crate::text::format::Spec;
 use crate::text::format::template::{self, Accessor, Key, Numbering, Pieces};
-use crate::text::number;
+use crate::text::search::starts_with;
 
 /// Where the fields of a template come from.
 #[derive(Clone, Copy)]
@@ -17,20 +15,6 @@ pub fn render(t: &Thread, template: Gc<Str>, source: Source) -> Result<Gc<Str>> 
     let mut out = TextBuf::with_capacity(template.byte_len() + 64);
     Renderer { t, source, numbering: Numbering::default() }.expand(&mut out, template.text(), 2)?;
     Ok(Str::new(t, &out))
-}
-
-/// Appends `format(value, spec)`, with no call and no string in between for the common types.
-pub fn push_value(t: &Thread, out: &mut TextBuf, value: Value, spec: Text) -> Result<()> {
-    match (value.exact::<Str>(), value.as_small(), value.as_unboxed_float(), spec.is_empty()) {
-        (Some(string), .., true) => out.push(string.text()),
-        (Some(string), ..) => push_formatted(out, string, spec)?,
-        (_, Some(int), _, true) => out.push(number::SmallDigits::new(int).as_text()),
-        (_, Some(int), ..) => Spec::parse(spec, "int")?.format_int(out, int.into(), "int", 0)?,
-        (.., Some(float), true) => number::push_float_repr(out, float),
-        (.., Some(float), _) => Spec::parse(spec, "float")?.format_float(out, float, "float")?,
-        _ => out.push(ops::format(t, value, Some(Str::new(t, spec)))?.text()),
-    }
-    Ok(())
 }
 
 impl IntoValue for Key<'_> {
@@ -69,15 +53,18 @@ impl Renderer<'_> {
                     _ => return Err(template::unknown_conversion(code).into()),
                 },
             };
-            let mut spec = TextBuf::new();
             if field.spec_has_fields {
+                let mut spec = TextBuf::new();
                 self.expand(&mut spec, field.spec, depth - 1)?;
+                ops::push_formatted(t, out, value, spec.as_text())?;
+            } else {
+                ops::push_formatted(t, out, value, field.spec)?;
             }
-            push_value(t, out, value, if field.spec_has_fields { spec.as_text() } else { field.spec })?;
         }
         Ok(())
     }
 
+    #[inline(always)]
     fn resolve(&mut self, name: Text) -> Result<Value> {
         let (t, (first, accessors)) = (self.t, template::split_field_name(name)?);
         let mut value = match (self.numbering.resolve(first)?, self.source) {
@@ -86,11 +73,13 @@ impl Renderer<'_> {
                 None => raise!(IndexError, "Replacement index {index} out of range for positional args tuple"),
             },
             (Key::Name(name), Source::Arguments(arguments)) => {
-                let found = arguments.keywords().find(|(keyword, _)| keyword.text() == name);
+                let found = arguments.keywords().find(|(keyword, _)| {
+                    keyword.byte_len() == name.len() && starts_with(keyword.as_bytes(), name.as_bytes())
+                });
                 found.ok_or_else(|| Error::key(t, Str::new(t, name).into()))?.1
             }
             (Key::Index(_), Source::Mapping(_)) => raise!(ValueError, "Format string contains positional fields"),
-            (key, Source::Mapping(mapping)) => ops::get_item(t, mapping, key.into_value(t)?)?,
+            (Key::Name(name), Source::Mapping(mapping)) => ops::get_item(t, mapping, Name::new(t, name).into())?,
         };
         for accessor in accessors {
             value = match accessor? {

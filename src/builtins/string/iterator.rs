@@ -27,21 +27,32 @@ pub fn over_str(t: &Thread, string: Gc<Str>) -> Value {
     over(t, if string.is_ascii() { &ASCII_ITERATOR } else { &STR_ITERATOR }, string.into())
 }
 
+#[inline(never)]
+fn mutable_byte(t: &Thread, array: Value, offset: usize) -> Option<u8> {
+    array.cast::<ByteArray>()?.bytes(t).get(offset).copied()
+}
+
 impl StringIterator {
-    #[inline]
+    #[inline(always)]
     fn advance(&self, t: &Thread) -> Option<Value> {
         let (source, offset) = (self.source.get()?, self.offset.get());
-        let byte = |bytes: &[u8]| bytes.get(offset).map(|&byte| (Value::small(byte.into()), 1));
-        let step = match (source.cast::<Str>(), source.cast::<Bytes>()) {
-            (Some(string), _) => string.text().char_at(offset).map(|(c, len)| (Str::from_code_point(t, c).into(), len)),
-            (_, Some(bytes)) => byte(bytes.as_slice()),
-            _ => byte(&source.cast::<ByteArray>()?.bytes(t)),
+        let (item, len) = if let Some(string) = source.cast::<Str>() {
+            let (c, len) = string.text().char_at(offset).or_else(|| self.finish())?;
+            (Str::from_code_point(t, c).into(), len)
+        } else {
+            let byte = source
+                .cast::<Bytes>()
+                .map_or_else(|| mutable_byte(t, source, offset), |it| it.as_slice().get(offset).copied());
+            (Value::small(byte.or_else(|| self.finish())?.into()), 1)
         };
-        match step {
-            Some((_, len)) => self.offset.set(offset + len),
-            None => self.source.set(None),
-        }
-        step.map(|(item, _)| item)
+        self.offset.set(offset + len);
+        Some(item)
+    }
+
+    #[inline(always)]
+    fn finish<T>(&self) -> Option<T> {
+        self.source.set(None);
+        None
     }
 
     /// How many items it has given, and how many its source has.

@@ -4,16 +4,19 @@ pub mod format;
 pub mod iterator;
 pub mod percent;
 pub mod shared;
+pub mod table;
 pub mod translate;
 
 use std::cmp::Ordering;
 
-use self::shared::{Stringy, shared_methods};
+use self::shared::Stringy;
+use self::table::shared_methods;
 use super::buffer::BytesLike;
 use super::codec;
 use crate::ops::native::prelude::*;
+use crate::text::case::Change;
 use crate::text::format::Spec;
-use crate::text::{case, predicate, quote, search};
+use crate::text::{StrLike, predicate, search};
 
 /// An optional argument for which `None` is as wrong as any other type.
 pub struct Given<T>(pub Option<T>);
@@ -79,6 +82,11 @@ impl Stringy for Gc<Str> {
     }
 
     #[inline(always)]
+    fn cut(self, t: &Thread, part: &[u8]) -> Self {
+        self.excerpt(t, part)
+    }
+
+    #[inline(always)]
     fn is_reusable(self) -> bool {
         self.value().exact::<Str>().is_some()
     }
@@ -104,7 +112,7 @@ methods! { pub STR:
         if class == t.class_of::<Str>() { Ok(string) } else { Str::new_as(t, class, string) }
     }
 
-    fn __repr__(t, this: Gc<Str>) -> TextBuf { quote::repr(this.text()) }
+    fn __repr__(t, this: Gc<Str>) -> Gc<Str> { ops::quoted(t, this) }
     fn __str__(t, this: Gc<Str>) -> Gc<Str> { this.to_exact(t) }
     fn __hash__(t, this: Gc<Str>) -> i64 { this.hash() }
     fn __iter__(t, this: Gc<Str>) -> Value { iterator::over_str(t, this) }
@@ -127,8 +135,8 @@ methods! { pub STR:
         if format_spec.is_empty() {
             return ops::str(t, this.into());
         }
-        let mut out = TextBuf::new();
-        push_formatted(&mut out, this, format_spec)?;
+        let (mut out, name) = (TextBuf::new(), this.class().name().to_str().unwrap_or("str"));
+        Spec::parse(format_spec, name)?.format_str(&mut out, this.text(), name)?;
         Ok(Str::new(t, &out))
     }
 
@@ -166,7 +174,7 @@ methods! { pub STR:
     }
 
     /// A copy for comparing without regard to case.
-    fn casefold(t, this: Gc<Str>) -> TextBuf { case::casefold(this.text()) }
+    fn casefold(t, this: Gc<Str>) -> Gc<Str> { shared::change_case(t, this, Change::Fold) }
     /// Whether it is not empty and has only decimal digits.
     fn isdecimal(t, this: Text) -> bool { predicate::is_decimal(this) }
     /// Whether it is not empty and every character has a numeric value.
@@ -175,13 +183,6 @@ methods! { pub STR:
     fn isprintable(t, this: Text) -> bool { predicate::is_printable(this) }
     /// Whether it is spelled as a Python identifier or keyword.
     fn isidentifier(t, this: Text) -> bool { predicate::is_identifier(this) }
-}
-
-/// Appends `str.__format__(string, spec)`.
-fn push_formatted(out: &mut TextBuf, string: Gc<Str>, spec: Text) -> Result<()> {
-    let class = string.class().name();
-    let name = class.to_str().unwrap_or("str");
-    Ok(Spec::parse(spec, name)?.format_str(out, string.text(), name)?)
 }
 
 /// `str(object, encoding, errors)`
@@ -211,16 +212,31 @@ fn subscript(t: &Thread, string: Gc<Str>, key: Value) -> Result<Gc<Str>> {
         Some(range) if range.len() == string.len() => string.to_exact(t),
         Some(range) => string.slice(t, range.start, range.end),
         None if string.is_ascii() => shared::pick(t, string.as_bytes(), picked),
-        None => {
-            let (mut positions, step) = (picked.positions(), picked.step.unsigned_abs() as usize);
-            let offset = positions.next().map_or(0, |first| string.offset_of(t, first + usize::from(picked.step < 0)));
-            let text: TextBuf = match picked.step {
-                0.. => string.text().slice(offset..).code_points().step_by(step).take(picked.count).collect(),
-                _ => string.text().slice(..offset).code_points().rev().step_by(step).take(picked.count).collect(),
-            };
-            Str::with_len(t, text.as_text(), picked.count)
-        }
+        None => pick_code_points(t, string, picked),
     })
+}
+
+fn pick_code_points(t: &Thread, string: Gc<Str>, picked: ops::Picked) -> Gc<Str> {
+    let (Some(lowest), step) =
+        (picked.positions().take(1).chain(picked.positions().next_back()).min(), picked.step.unsigned_abs())
+    else {
+        return Str::new(t, "");
+    };
+    let (text, mut forward) = (string.text().slice(string.offset_of(t, lowest)..), ByteBuf::new());
+    let bytes = if step == 1 {
+        &text.as_bytes()[..text.offset_of(picked.count)]
+    } else {
+        let mut rest = text;
+        for _ in 0..picked.count {
+            forward.extend_from_slice(&rest.as_bytes()[..rest.char_at(0).map_or(0, |(_, len)| len)]);
+            rest = rest.slice(rest.offset_of(step as usize)..);
+        }
+        &forward
+    };
+    match Text::from_encoded(bytes) {
+        text if picked.step > 0 || picked.count == 1 => Str::with_len(t, text, picked.count),
+        text => Str::filled(t, text.len(), picked.count, |room| text.write_reversed(room)),
+    }
 }
 
 fn join(t: &Thread, separator: Gc<Str>, iterable: Value) -> Result<Gc<Str>> {

@@ -5,8 +5,8 @@ use crate::builtins::buffer::BytesLike;
 use crate::builtins::{bytes, int};
 use crate::object::exceptions::TypeError;
 use crate::ops::native::prelude::*;
-use crate::text::format::percent::{Conversion, Kind as Wanted, Piece, Pieces};
-use crate::text::number::IntRef;
+use crate::text::format::percent::{Conversion, Cursor, Kind as Wanted};
+use crate::text::number::{self, IntRef};
 use crate::text::{Buffer, StrLike};
 
 /// `template % values`
@@ -21,20 +21,22 @@ pub fn format<S: Stringy>(t: &Thread, template: S, values: Value) -> Result<Valu
     };
     let mut out = <S::Like<'static> as StrLike>::Buf::default();
     out.raw_mut().reserve(whole.raw().len() + 64);
-    for piece in Pieces::<S::Like<'static>>::new(whole) {
-        let mut conversion = match piece? {
-            Piece::Conversion(conversion) => conversion,
-            Piece::Literal(literal) => {
-                out.raw_mut().extend_from_slice(literal.raw());
-                continue;
-            }
-        };
+    let mut cursor = Cursor::<S::Like<'static>>::new(whole);
+    while let Some(after) = cursor.copy_literal(&mut out) {
+        if let ([code, ..], [value, later @ ..]) = (after, rest)
+            && push_bare::<S>(&mut out, (*code).into(), *value)
+        {
+            cursor.skip_code();
+            rest = later;
+            continue;
+        }
+        let mut conversion = cursor.read_conversion()?;
         if let Some(key) = conversion.key.map(StrLike::raw) {
-            if !is_mapping() {
+            if values.kind() != Kind::Dict && !is_mapping() {
                 raise!(TypeError, "format requires a mapping");
             }
-            let key = if S::IS_TEXT { Text::from_encoded(key).into_value(t) } else { key.into_value(t) };
-            keyed = ops::get_item(t, values, key?)?;
+            let key = if S::IS_TEXT { Name::new(t, Text::from_encoded(key)).into() } else { key.into_value(t)? };
+            keyed = ops::get_item(t, values, key)?;
             rest = std::slice::from_ref(&keyed);
         }
         let mut take = || {
@@ -47,7 +49,10 @@ pub fn format<S: Stringy>(t: &Thread, template: S, values: Value) -> Result<Valu
         if conversion.takes_precision {
             conversion.set_precision(i32::require(t, star(take()?)?)?);
         }
-        convert(t, &conversion, take()?, &mut out)?;
+        let value = take()?;
+        if !(conversion.is_bare() && push_bare::<S>(&mut out, conversion.code, value)) {
+            convert(t, &conversion, value, &mut out)?;
+        }
     }
     if !rest.is_empty() && !is_mapping() {
         raise!(
@@ -56,10 +61,25 @@ pub fn format<S: Stringy>(t: &Thread, template: S, values: Value) -> Result<Valu
             if S::IS_TEXT { "string" } else { "bytes" }
         );
     }
-    Ok(S::from_buffer(t, out).into())
+    Ok(S::from_buffer(t, &mut out).into())
 }
 
-#[inline]
+/// Appends the commonest conversions that have only a `code`, and tells whether this was one.
+#[inline(always)]
+fn push_bare<S: Stringy>(out: &mut impl Buffer, code: u32, value: Value) -> bool {
+    let text = || {
+        if S::IS_TEXT { value.exact::<Str>().map(|it| it.as_bytes()) } else { value.exact().map(Gc::<Bytes>::as_slice) }
+    };
+    match (u8::try_from(code), value.as_small()) {
+        (Ok(b'd' | b'i' | b'r'), Some(int)) => number::push_decimal(out, int),
+        (Ok(b's'), Some(int)) if S::IS_TEXT => number::push_decimal(out, int),
+        (Ok(b's'), None) if let Some(text) = text() => out.raw_mut().extend_from_slice(text),
+        _ => return false,
+    }
+    true
+}
+
+#[inline(always)]
 fn convert<'a, L: StrLike<'a>>(t: &Thread, conversion: &Conversion<L>, value: Value, out: &mut L::Buf) -> Result<()> {
     let wanted = conversion.kind()?;
     let text = match wanted {
@@ -130,7 +150,7 @@ pub fn full_type_name(t: &Thread, value: Value) -> Result<String> {
     })
 }
 
-#[inline]
+#[inline(always)]
 fn integer(t: &Thread, value: Value, code: u32, truncates: bool) -> Result<Integer> {
     if let Some(int) = value.as_integer() {
         return Ok(int);

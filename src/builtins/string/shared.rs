@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use crate::bytecode::CompareOp;
 use crate::ops::native::prelude::*;
-use crate::text::{self, Buffer, StrLike, search, split};
+use crate::text::case::Change;
+use crate::text::{Buffer, StrLike, search, split};
 
 /// One of the three types. Lengths and offsets are in bytes; counts and indices are in characters.
 pub trait Stringy: Copy + IntoValue + Into<Value> {
@@ -22,6 +23,8 @@ pub trait Stringy: Copy + IntoValue + Into<Value> {
     fn operand(t: &Thread, value: Value) -> Result<Option<Self::Operand>>;
     fn operand_bytes<'a>(operand: Self::Operand) -> &'a [u8];
     fn filled(t: &Thread, len: usize, count: usize, fill: impl FnOnce(&mut [u8])) -> Self;
+    /// A new object for a part of its contents.
+    fn cut(self, t: &Thread, part: &[u8]) -> Self;
     /// Whether it can stand for a result that equals it.
     fn is_reusable(self) -> bool;
     /// `None` if the two do not compare.
@@ -31,6 +34,12 @@ pub trait Stringy: Copy + IntoValue + Into<Value> {
     #[inline(always)]
     fn peek<R>(self, t: &Thread, body: impl FnOnce(&[u8]) -> R) -> R {
         body(self.contents(t))
+    }
+
+    /// The characters in `contents`, which it has given.
+    #[inline(always)]
+    fn count_of(self, contents: &[u8]) -> usize {
+        if Self::IS_TEXT { self.count() } else { contents.len() }
     }
 
     /// Whether each character is one byte.
@@ -51,7 +60,7 @@ pub trait Stringy: Copy + IntoValue + Into<Value> {
 
     #[inline(always)]
     fn make(t: &Thread, bytes: &[u8], count: usize) -> Self {
-        Self::filled(t, bytes.len(), count, |room| room.copy_from_slice(bytes))
+        Self::filled(t, bytes.len(), count, |room| scratch::copy(room, bytes))
     }
 
     #[inline(always)]
@@ -65,16 +74,13 @@ pub trait Stringy: Copy + IntoValue + Into<Value> {
     }
 
     /// A part of its contents, or all, as an object.
-    #[inline]
+    #[inline(always)]
     fn part(self, t: &Thread, part: Self::Like<'_>) -> Self {
-        match part.raw() {
-            bytes if self.is_reusable() && bytes.len() == self.contents(t).len() => self,
-            bytes => Self::make(t, bytes, if self.is_narrow() { bytes.len() } else { part.char_count() }),
-        }
+        if self.is_reusable() && part.raw().len() == self.contents(t).len() { self } else { self.cut(t, part.raw()) }
     }
 
-    #[inline]
-    fn from_buffer(t: &Thread, mut buffer: impl Buffer) -> Self {
+    #[inline(always)]
+    fn from_buffer(t: &Thread, buffer: &mut impl Buffer) -> Self {
         let bytes = &buffer.raw_mut()[..];
         Self::make(t, bytes, <Self::Like<'_>>::from_raw(bytes).char_count())
     }
@@ -113,17 +119,21 @@ fn within<S: Stringy, R>(
     [start, end]: [Bound; 2],
     body: impl FnOnce(S::Like<'_>, usize) -> R,
 ) -> Option<R> {
-    this.peek(t, |bytes| {
-        let range = if let (None, None) = (start.0, end.0) {
-            0..bytes.len()
-        } else {
-            let count = this.count();
-            let place = |bound: i64| if bound < 0 { (bound + count as i64).max(0) } else { bound } as usize;
-            let (start, end) = (start.0.map_or(0, place), end.0.map_or(count, place).min(count));
-            (start <= end).then(|| this.offset(t, start)..this.offset(t, end))?
-        };
-        Some(body(StrLike::from_raw(&bytes[range.clone()]), range.start))
-    })
+    this.peek(
+        t,
+        #[inline(always)]
+        |bytes| {
+            let range = if let (None, None) = (start.0, end.0) {
+                0..bytes.len()
+            } else {
+                let count = this.count();
+                let place = |bound: i64| if bound < 0 { (bound + count as i64).max(0) } else { bound } as usize;
+                let (start, end) = (start.0.map_or(0, place), end.0.map_or(count, place).min(count));
+                (start <= end).then(|| this.offset(t, start)..this.offset(t, end))?
+            };
+            Some(body(StrLike::from_raw(&bytes[range.clone()]), range.start))
+        },
+    )
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -133,7 +143,7 @@ pub enum Side {
     Both,
 }
 
-#[inline]
+#[inline(always)]
 pub fn find<S: Stringy>(t: &Thread, this: S, sought: &[u8], bounds: [Bound; 2], from: Side) -> Option<usize> {
     let found = within(t, this, bounds, |haystack, start| match from {
         Side::Right => search::rfind(haystack.raw(), sought).map(|at| start + at),
@@ -163,7 +173,9 @@ pub fn has_affix<S: Stringy>(t: &Thread, this: S, affixes: Value, bounds: [Bound
         let Some(affix) = S::operand(t, choice)?.map(S::operand_bytes) else {
             return Err(wrong_affix(S::IS_TEXT, side, choices.is_some(), choice));
         };
-        let has = |bytes: &[u8]| if side == Side::Left { bytes.starts_with(affix) } else { bytes.ends_with(affix) };
+        let has = |bytes: &[u8]| {
+            if side == Side::Left { search::starts_with(bytes, affix) } else { search::ends_with(bytes, affix) }
+        };
         if within(t, this, bounds, |part, _| has(part.raw())) == Some(true) {
             return Ok(true);
         }
@@ -184,12 +196,16 @@ fn wrong_affix(is_text: bool, side: Side, is_in_tuple: bool, affix: Value) -> Er
 
 pub fn remove_affix<S: Stringy>(t: &Thread, this: S, affix: S::Operand, side: Side) -> S {
     let (bytes, affix) = (this.contents(t), S::operand_bytes(affix));
-    let rest = if side == Side::Left { bytes.strip_prefix(affix) } else { bytes.strip_suffix(affix) };
-    this.part(t, StrLike::from_raw(rest.unwrap_or(bytes)))
+    let rest = match side {
+        Side::Left if search::starts_with(bytes, affix) => &bytes[affix.len()..],
+        Side::Right if search::ends_with(bytes, affix) => &bytes[..bytes.len() - affix.len()],
+        _ => bytes,
+    };
+    this.part(t, StrLike::from_raw(rest))
 }
 
 /// An argument that is a string or `None`. For text, any other type is refused by `refuse`.
-#[inline]
+#[inline(always)]
 fn optional_operand<'a, S: Stringy>(
     t: &Thread,
     value: Value,
@@ -211,7 +227,7 @@ pub fn strip<S: Stringy>(t: &Thread, this: S, chars: Value, side: Side) -> Resul
     Ok(this.part(t, stripped))
 }
 
-#[inline]
+#[inline(always)]
 pub fn parts<'a, 't, S: Stringy>(
     t: &'t Thread,
     this: S,
@@ -235,45 +251,53 @@ fn at_most(count: i64) -> usize {
 pub fn split<S: Stringy>(t: &Thread, this: S, separator: Value, max_splits: i64, from: Side) -> Result<Gc<List>> {
     let refuse = || error!(TypeError, "must be str or None, not {}", separator.type_name());
     let (separator, whole, max) = (optional_operand::<S>(t, separator, refuse)?, this.like(t), at_most(max_splits));
-    let reversed = |values: Values| Values::collect(t, values.iter().rev().copied());
-    let values = match (separator, from) {
-        (Some(separator), Side::Right) => reversed(parts(t, this, split::rsplit(whole, separator, max)?)?),
-        (None, Side::Right) => reversed(parts(t, this, split::rsplit_whitespace(whole, max))?),
+    let mut values = match (separator, from) {
+        (Some(separator), Side::Right) => parts(t, this, split::rsplit(whole, separator, max)?)?,
+        (None, Side::Right) => parts(t, this, split::rsplit_whitespace(whole, max))?,
         (Some(separator), _) => parts(t, this, split::split(whole, separator, max)?)?,
         (None, _) => parts(t, this, split::split_whitespace(whole, max))?,
     };
+    if from == Side::Right {
+        values.reverse();
+    }
     Ok(values.into_list())
 }
 
 pub fn partition<S: Stringy>(t: &Thread, this: S, separator: Value, from: Side) -> Result<Gc<Tuple>> {
     let (separator, whole) = (S::operand_like(S::Operand::require(t, separator)?), this.like(t));
     let cut = if from == Side::Left { split::partition(whole, separator) } else { split::rpartition(whole, separator) };
-    Ok(Tuple::new(t, &cut?.map(|piece| this.part(t, piece).into())))
+    let [before, middle, after] = cut?;
+    Ok(Tuple::new(t, &[this.part(t, before).into(), this.part(t, middle).into(), this.part(t, after).into()]))
 }
 
 pub fn replace<S: Stringy>(t: &Thread, this: S, old: S::Operand, new: S::Operand, count: i64) -> Result<S> {
     let (whole, old, new) = (this.like(t), S::operand_like(old), S::operand_like(new));
-    let replaced = search::replace(whole, old, new, at_most(count));
-    Ok(replaced.map_or_else(|| this.part(t, whole), |replaced| S::from_buffer(t, replaced)))
+    let bytes = whole.raw();
+    if search::find(whole, old).is_none() || count == 0 {
+        return Ok(this.part(t, whole));
+    } else if let (&[old], &[new], ..0) = (old.raw(), new.raw(), count) {
+        return Ok(S::filled(t, bytes.len(), this.count_of(bytes), |room| {
+            room.iter_mut().zip(bytes).for_each(|(to, &byte)| *to = if byte == old { new } else { byte });
+        }));
+    }
+    let (mut replaced, times) = search::replace(whole, old, new, at_most(count));
+    let count = this.count_of(bytes) + times * new.char_count() - times * old.char_count();
+    Ok(S::make(t, replaced.raw_mut(), count))
 }
 
 pub fn expand_tabs<S: Stringy>(t: &Thread, this: S, tab_size: i32) -> Result<S> {
     match this.like(t) {
         whole if !whole.raw().contains(&b'\t') => Ok(this.part(t, whole)),
-        whole => Ok(S::from_buffer(t, search::expand_tabs(whole, tab_size.max(0) as usize))),
+        whole => Ok(S::from_buffer(t, &mut search::expand_tabs(whole, tab_size.max(0) as usize))),
     }
 }
 
-/// `lower` or `upper`, which for ASCII and for bytes is done as the result is copied.
 #[inline(always)]
-pub fn change_case<S: Stringy>(t: &Thread, this: S, is_upper: bool) -> S {
-    let whole = this.like(t);
-    if !this.is_narrow() {
-        return S::from_buffer(t, if is_upper { text::case::upper(whole) } else { text::case::lower(whole) });
+pub fn change_case<S: Stringy>(t: &Thread, this: S, change: Change) -> S {
+    match this.contents(t) {
+        bytes if this.is_narrow() => S::filled(t, bytes.len(), bytes.len(), |room| change.write_bytes(bytes, room)),
+        text => S::from_buffer(t, &mut change.of_text(Text::from_encoded(text))),
     }
-    let (bytes, change) =
-        (whole.raw(), |byte: u8| if is_upper { byte.to_ascii_uppercase() } else { byte.to_ascii_lowercase() });
-    S::filled(t, bytes.len(), bytes.len(), |room| room.iter_mut().zip(bytes).for_each(|(to, &from)| *to = change(from)))
 }
 
 /// A new string of a size that the program chose. A safepoint.
@@ -293,6 +317,9 @@ pub fn write_repeated(room: &mut [u8], pattern: &[u8]) {
     if let [byte] = *pattern {
         return room.fill(byte);
     }
+    if room.len() <= 4 * pattern.len() {
+        return room.chunks_mut(pattern.len().max(1)).for_each(|piece| scratch::copy(piece, pattern));
+    }
     let mut done = pattern.len().min(room.len());
     room[..done].copy_from_slice(&pattern[..done]);
     while done < room.len() {
@@ -308,9 +335,8 @@ pub fn write_joined<'a>(room: &mut [u8], separator: &[u8], parts: impl Iterator<
     let mut at = 0;
     let mut write = |bytes: &[u8]| {
         match *bytes {
-            [] => {}
             [byte] => room[at] = byte,
-            _ => room[at..at + bytes.len()].copy_from_slice(bytes),
+            _ => scratch::copy(&mut room[at..at + bytes.len()], bytes),
         }
         at += bytes.len();
     };
@@ -329,7 +355,11 @@ pub fn items_to_join(t: &Thread, iterable: Value) -> Result<Values<'_>> {
 }
 
 /// The count of a `*`, or `None` if the operand is no integer.
+#[inline]
 pub fn repetitions(t: &Thread, times: Value) -> Result<Option<usize>> {
+    if let Some(times) = times.as_small() {
+        return Ok(Some(times.max(0) as usize));
+    }
     let too_large = || error!(OverflowError, "cannot fit '{}' into an index-sized integer", times.type_name());
     let count = |times: Value| times.as_i64().map(|times| times.max(0) as usize).ok_or_else(too_large);
     ops::optional_index(t, times)?.map(count).transpose()
@@ -350,7 +380,7 @@ pub fn repeat<S: Stringy>(t: &Thread, this: S, times: Value) -> Result<Value> {
     if len > isize::MAX as usize && S::NAME != "bytearray" {
         raise!(OverflowError, "repeated {} too long", if S::IS_TEXT { "string is" } else { "bytes are" });
     }
-    let count = this.index(t, bytes.len()).saturating_mul(times);
+    let count = this.count_of(bytes).saturating_mul(times);
     sized::<S>(t, len, count, |room| write_repeated(room, bytes)).map(S::into)
 }
 
@@ -395,7 +425,7 @@ fn pad<S: Stringy>(
     fill: &[u8],
     place: impl FnOnce(usize) -> (usize, usize),
 ) -> Result<S> {
-    let spare = (width.max(0) as usize).saturating_sub(this.index(t, bytes.len()));
+    let spare = (width.max(0) as usize).saturating_sub(this.count_of(bytes));
     if spare == 0 {
         return Ok(this.part(t, StrLike::from_raw(bytes)));
     }
@@ -414,151 +444,14 @@ pub fn pick<S: Stringy>(t: &Thread, bytes: &[u8], picked: ops::Picked) -> S {
     if let Some(range) = picked.contiguous() {
         return S::make(t, &bytes[range], picked.count);
     }
-    S::filled(t, picked.count, picked.count, |room| {
-        room.iter_mut().zip(picked.positions()).for_each(|(byte, at)| *byte = bytes[at]);
+    S::filled(t, picked.count, picked.count, |room| match picked.positions().next_back() {
+        Some(lowest) if picked.step == -1 => {
+            room.iter_mut().zip(bytes[lowest..][..picked.count].iter().rev()).for_each(|(to, &byte)| *to = byte);
+        }
+        _ => room.iter_mut().zip(picked.positions()).for_each(|(byte, at)| *byte = bytes[at]),
     })
 }
 
 pub fn compare<S: Stringy>(t: &Thread, this: S, operator: CompareOp, other: Value) -> Result<Value> {
     Ok(this.order(t, other)?.map_or(Value::NOT_IMPLEMENTED, |order| Value::bool(operator.holds(Some(order)))))
 }
-
-/// Declares the table of these methods for one of the types.
-macro_rules! shared_methods {
-    ($vis:vis $table:ident for $S:ty, sought $Sought:ty) => {
-        $vis const $table: &[$crate::object::Member] = {
-            use $crate::builtins::string::percent;
-            use $crate::builtins::string::shared::*;
-            use $crate::bytecode::CompareOp;
-            use $crate::text::{case, predicate, split::split_lines};
-            type Operand = <$S as Stringy>::Operand;
-
-            methods! { TABLE:
-                fn __len__(t, this: $S) -> usize { this.count() }
-                fn __eq__(t, this: $S, other: Value, /) -> Result<Value> { compare(t, this, CompareOp::Eq, other) }
-                fn __ne__(t, this: $S, other: Value, /) -> Result<Value> { compare(t, this, CompareOp::Ne, other) }
-                fn __lt__(t, this: $S, other: Value, /) -> Result<Value> { compare(t, this, CompareOp::Lt, other) }
-                fn __le__(t, this: $S, other: Value, /) -> Result<Value> { compare(t, this, CompareOp::Le, other) }
-                fn __gt__(t, this: $S, other: Value, /) -> Result<Value> { compare(t, this, CompareOp::Gt, other) }
-                fn __ge__(t, this: $S, other: Value, /) -> Result<Value> { compare(t, this, CompareOp::Ge, other) }
-                fn __mul__(t, this: $S, times: Value, /) -> Result<Value> { repeat(t, this, times) }
-                fn __rmul__(t, this: $S, times: Value, /) -> Result<Value> { repeat(t, this, times) }
-                fn __mod__(t, this: $S, values: Value, /) -> Result<Value> { percent::format(t, this, values) }
-                fn __rmod__(t, this: $S, template: Value, /) -> Result<Value> {
-                    let format = |template: $S| percent::format(t, template, this.into());
-                    template.cast().map_or(Ok(Value::NOT_IMPLEMENTED), format)
-                }
-
-                /// Where the first `sub` between `start` and `end` is, or -1.
-                fn find(t, this: $S, sub: $Sought, start: Bound = OPEN, end: Bound = OPEN, /) -> i64 {
-                    find(t, this, sub.bytes(), [start, end], Side::Left).map_or(-1, |at| at as i64)
-                }
-                /// Where the last `sub` between `start` and `end` is, or -1.
-                fn rfind(t, this: $S, sub: $Sought, start: Bound = OPEN, end: Bound = OPEN, /) -> i64 {
-                    find(t, this, sub.bytes(), [start, end], Side::Right).map_or(-1, |at| at as i64)
-                }
-                /// As `find`, but raises `ValueError` if there is none.
-                fn index(t, this: $S, sub: $Sought, start: Bound = OPEN, end: Bound = OPEN, /) -> Result<usize> {
-                    require_found::<$S>(find(t, this, sub.bytes(), [start, end], Side::Left))
-                }
-                /// As `rfind`, but raises `ValueError` if there is none.
-                fn rindex(t, this: $S, sub: $Sought, start: Bound = OPEN, end: Bound = OPEN, /) -> Result<usize> {
-                    require_found::<$S>(find(t, this, sub.bytes(), [start, end], Side::Right))
-                }
-                /// How many times `sub` occurs between `start` and `end`, without overlap.
-                fn count(t, this: $S, sub: $Sought, start: Bound = OPEN, end: Bound = OPEN, /) -> usize {
-                    count(t, this, sub.bytes(), [start, end])
-                }
-                /// Whether the part from `start` to `end` begins with `prefix`, or with one of a tuple of them.
-                fn startswith(t, this: $S, prefix: Value, start: Bound = OPEN, end: Bound = OPEN, /) -> Result<bool> {
-                    has_affix(t, this, prefix, [start, end], Side::Left)
-                }
-                /// Whether the part from `start` to `end` ends with `suffix`, or with one of a tuple of them.
-                fn endswith(t, this: $S, suffix: Value, start: Bound = OPEN, end: Bound = OPEN, /) -> Result<bool> {
-                    has_affix(t, this, suffix, [start, end], Side::Right)
-                }
-
-                /// A copy without `prefix`, if it begins with that.
-                fn removeprefix(t, this: $S, prefix: Operand, /) -> $S { remove_affix(t, this, prefix, Side::Left) }
-                /// A copy without `suffix`, if it ends with that.
-                fn removesuffix(t, this: $S, suffix: Operand, /) -> $S { remove_affix(t, this, suffix, Side::Right) }
-                /// A copy without any of `chars`, or whitespace, at either end.
-                fn strip(t, this: $S, chars: Value = Value::NONE, /) -> Result<$S> { strip(t, this, chars, Side::Both) }
-                /// A copy without any of `chars`, or whitespace, at its start.
-                fn lstrip(t, this: $S, chars: Value = Value::NONE, /) -> Result<$S> {
-                    strip(t, this, chars, Side::Left)
-                }
-                /// A copy without any of `chars`, or whitespace, at its end.
-                fn rstrip(t, this: $S, chars: Value = Value::NONE, /) -> Result<$S> {
-                    strip(t, this, chars, Side::Right)
-                }
-
-                /// The parts between each `sep`, or the words, making at most `maxsplit` cuts from the left.
-                fn split(t, this: $S, sep: Value = Value::NONE, maxsplit: i64 = -1) -> Result<Gc<List>> {
-                    split(t, this, sep, maxsplit, Side::Left)
-                }
-                /// The parts between each `sep`, or the words, making at most `maxsplit` cuts from the right.
-                fn rsplit(t, this: $S, sep: Value = Value::NONE, maxsplit: i64 = -1) -> Result<Gc<List>> {
-                    split(t, this, sep, maxsplit, Side::Right)
-                }
-                /// The lines, with their line breaks if `keepends`.
-                fn splitlines(t, this: $S, keepends: bool = false) -> Result<Gc<List>> {
-                    parts(t, this, split_lines(this.like(t), keepends)).map(Values::into_list)
-                }
-                /// What is before the first `sep`, `sep` itself, and what is after it.
-                fn partition(t, this: $S, sep: Value, /) -> Result<Gc<Tuple>> { partition(t, this, sep, Side::Left) }
-                /// What is before the last `sep`, `sep` itself, and what is after it.
-                fn rpartition(t, this: $S, sep: Value, /) -> Result<Gc<Tuple>> { partition(t, this, sep, Side::Right) }
-
-                /// A copy at the left of a field of `width`.
-                fn ljust(t, this: $S, width: i64, fillchar: Option<Value> = None, /) -> Result<$S> {
-                    justify(t, this, width, fillchar, Side::Left)
-                }
-                /// A copy at the right of a field of `width`.
-                fn rjust(t, this: $S, width: i64, fillchar: Option<Value> = None, /) -> Result<$S> {
-                    justify(t, this, width, fillchar, Side::Right)
-                }
-                /// A copy in the middle of a field of `width`.
-                fn center(t, this: $S, width: i64, fillchar: Option<Value> = None, /) -> Result<$S> {
-                    justify(t, this, width, fillchar, Side::Both)
-                }
-                /// A copy that zeros after any sign make `width` long.
-                fn zfill(t, this: $S, width: i64, /) -> Result<$S> { zero_fill(t, this, width) }
-                /// A copy with spaces for tabs.
-                fn expandtabs(t, this: $S, tabsize: i32 = 8) -> Result<$S> { expand_tabs(t, this, tabsize) }
-
-                /// A copy in lower case.
-                fn lower(t, this: $S) -> $S { change_case(t, this, false) }
-                /// A copy in upper case.
-                fn upper(t, this: $S) -> $S { change_case(t, this, true) }
-                /// A copy in lower case but for its first character.
-                fn capitalize(t, this: $S) -> $S { <$S>::from_buffer(t, case::capitalize(this.like(t))) }
-                /// A copy in lower case but for the first letter of each word.
-                fn title(t, this: $S) -> $S { <$S>::from_buffer(t, case::title(this.like(t))) }
-                /// A copy with each letter in the other case.
-                fn swapcase(t, this: $S) -> $S { <$S>::from_buffer(t, case::swapcase(this.like(t))) }
-
-                /// Whether it is not empty and has only letters.
-                fn isalpha(t, this: $S) -> bool { predicate::is_alpha(this.like(t)) }
-                /// Whether it is not empty and has only letters and numbers.
-                fn isalnum(t, this: $S) -> bool { predicate::is_alnum(this.like(t)) }
-                /// Whether it is not empty and has only digits.
-                fn isdigit(t, this: $S) -> bool { predicate::is_digit(this.like(t)) }
-                /// Whether it is not empty and has only whitespace.
-                fn isspace(t, this: $S) -> bool { predicate::is_space(this.like(t)) }
-                /// Whether it has letters with case, and all are in lower case.
-                fn islower(t, this: $S) -> bool { predicate::is_lower(this.like(t)) }
-                /// Whether it has letters with case, and all are in upper case.
-                fn isupper(t, this: $S) -> bool { predicate::is_upper(this.like(t)) }
-                /// Whether it has words, and each has a capital first and nowhere else.
-                fn istitle(t, this: $S) -> bool { predicate::is_title(this.like(t)) }
-                /// Whether it has only ASCII.
-                fn isascii(t, this: $S) -> bool {
-                    if <$S>::IS_TEXT { this.is_narrow() } else { this.peek(t, <[u8]>::is_ascii) }
-                }
-            }
-            TABLE
-        };
-    };
-}
-pub(crate) use shared_methods;

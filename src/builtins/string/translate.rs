@@ -2,6 +2,7 @@
 
 use crate::object::exceptions::LookupError;
 use crate::ops::native::prelude::*;
+use crate::text::{Buffer, StrLike};
 
 /// `table[code]`, or `None` for a `LookupError`.
 pub fn look_up(t: &Thread, table: Value, code: u32) -> Result<Option<Value>> {
@@ -12,9 +13,21 @@ pub fn look_up(t: &Thread, table: Value, code: u32) -> Result<Option<Value>> {
 }
 
 pub fn apply(t: &Thread, string: Gc<Str>, table: Value) -> Result<TextBuf> {
-    let mut out = TextBuf::with_capacity(string.byte_len());
-    let mut known = [None; 128];
-    for c in string.text().code_points() {
+    // What each ASCII character that has been met becomes: another, or one of these.
+    const DROPPED: u8 = 0x80;
+    const OTHER: u8 = 0xff;
+    let (mut out, mut rest) = (TextBuf::with_capacity(string.byte_len()), string.text());
+    let (mut known, mut bytes) = ([None; 128], [OTHER; 256]);
+    loop {
+        let batch = &rest.as_bytes()[..rest.len().min(4096)];
+        let (room, mut read, mut written) = (out.raw_mut().spare(batch.len()), 0, 0);
+        for mapped in batch.iter().map(|&byte| bytes[usize::from(byte)]).take_while(|&mapped| mapped != OTHER) {
+            room[written] = mapped;
+            (read, written) = (read + 1, written + usize::from(mapped != DROPPED));
+        }
+        out.raw_mut().advance(written);
+        let Some((c, len)) = rest.char_at(read) else { return Ok(out) };
+        rest = rest.slice(read + len..);
         let mapped = match known.get(c as usize) {
             Some(&Some(mapped)) => mapped,
             _ => {
@@ -24,6 +37,10 @@ pub fn apply(t: &Thread, string: Gc<Str>, table: Value) -> Result<TextBuf> {
                 mapped
             }
         };
+        if c < 128 {
+            let ascii = mapped.as_small().and_then(|code| u8::try_from(code).ok()).filter(u8::is_ascii);
+            bytes[c as usize] = ascii.unwrap_or(if mapped.is_none() { DROPPED } else { OTHER });
+        }
         match (mapped.as_i64(), mapped.cast::<Str>()) {
             (Some(code @ 0..=0x10_ffff), _) => out.push_code_point(code as u32),
             (_, Some(text)) => out.push(text.text()),
@@ -32,7 +49,6 @@ pub fn apply(t: &Thread, string: Gc<Str>, table: Value) -> Result<TextBuf> {
             _ => raise!(TypeError, "character mapping must return integer, None or str"),
         }
     }
-    Ok(out)
 }
 
 fn codes(text: Text) -> impl Iterator<Item = Value> {

@@ -1,9 +1,10 @@
 //! The codecs that are a table: one character for each byte.
 
 use crate::builtins::codec::basic;
-use crate::builtins::codec::driver::{Encoder, Stop, decode_with};
+use crate::builtins::codec::driver::{Encoder, Stop, decode_with, put_byte};
 use crate::builtins::string::translate::look_up;
 use crate::ops::native::prelude::*;
+use crate::text::{StrLike, encode_code_point};
 
 const REASON: &str = "character maps to <undefined>";
 /// In a decoding table, marks a byte that has no character.
@@ -23,15 +24,29 @@ pub fn encode(t: &Thread, string: Gc<Str>, errors: &str, mapping: Value) -> Resu
     if mapping.is_none() {
         return basic::encode_latin1(t, string, errors);
     }
-    Encoder::new("charmap", REASON).run(t, string, errors, ByteBuf::new(), |c, out| {
-        let Some(mapped) = look_up(t, mapping, c)?.and_then(Value::not_none) else { return Ok(false) };
-        match (mapped.as_i64().and_then(|byte| u8::try_from(byte).ok()), mapped.cast::<Bytes>()) {
-            (Some(byte), _) => out.push(byte),
-            (_, Some(bytes)) => out.extend_from_slice(bytes.as_slice()),
-            _ if mapped.is_int() => raise!(TypeError, "character mapping must be in range(256)"),
-            _ => raise!(TypeError, "character mapping must return integer, bytes or None, not {}", mapped.type_name()),
+    // The bytes that a dict has given for the first code points.
+    let mut known = [None; 256];
+    Encoder::new("charmap", REASON).run_by(t, string, errors, ByteBuf::new(), &mut |mut rest, out| {
+        loop {
+            rest = rest.transcode::<1>(out, |c, room| Some(put_byte((*known.get(c as usize)?)?, room)));
+            let Some((c, len)) = rest.char_at(0) else { return Ok(0) };
+            let Some(mapped) = look_up(t, mapping, c)?.and_then(Value::not_none) else { return Ok(rest.len()) };
+            let byte = mapped.as_i64().and_then(|byte| u8::try_from(byte).ok());
+            match (byte, mapped.cast::<Bytes>()) {
+                (Some(byte), _) => out.push(byte),
+                (_, Some(bytes)) => out.extend_from_slice(bytes.as_slice()),
+                _ if mapped.is_int() => raise!(TypeError, "character mapping must be in range(256)"),
+                _ => raise!(
+                    TypeError,
+                    "character mapping must return integer, bytes or None, not {}",
+                    mapped.type_name()
+                ),
+            }
+            if let (Some(slot), Some(_)) = (known.get_mut(c as usize), mapping.exact::<Dict>()) {
+                *slot = byte;
+            }
+            rest = rest.slice(len..);
         }
-        Ok(true)
     })
 }
 
@@ -39,21 +54,25 @@ pub fn decode(t: &Thread, bytes: &[u8], errors: &str, mapping: Value) -> Result<
     if mapping.is_none() {
         return Ok(basic::decode_latin1(t, bytes));
     }
-    let table = mapping.exact::<Str>().map(|table| {
-        let mut characters = table.text().code_points();
-        std::array::from_fn::<u32, 256, _>(|_| characters.next().unwrap_or(UNDEFINED))
-    });
-    let decoded = decode_with(t, bytes, "charmap", errors, |bytes, from, out| {
-        for (at, &byte) in bytes.iter().enumerate().skip(from) {
-            let is_defined = match &table {
-                Some(table) => push_defined(out, table[usize::from(byte)]),
+    let (table, mut map) = (mapping.exact::<Str>(), [([0; 4], 0); 256]);
+    let decoded = decode_with(t, bytes, "charmap", errors, |bytes, mut at, out| {
+        loop {
+            at += out.push_mapped(&bytes[at..], &map);
+            let Some(&byte) = bytes.get(at) else { return Ok(Stop::Done(at)) };
+            let is_defined = match table {
+                Some(table) => {
+                    let index = usize::from(byte).min(table.len());
+                    let found = table.text().char_at(table.offset_of(t, index)).filter(|&(c, _)| c != UNDEFINED);
+                    let (encoded, len) = &mut map[usize::from(byte)];
+                    found.map(|(c, _)| *len = encode_code_point(c, encoded).len() as u8).is_some()
+                }
                 None => push_mapped(out, look_up(t, mapping, byte.into())?.unwrap_or(Value::NONE))?,
             };
             if !is_defined {
                 return Ok(Stop::fault(at..at + 1, REASON));
             }
+            at += usize::from(table.is_none());
         }
-        Ok(Stop::Done(bytes.len()))
     });
     Ok(decoded?.0)
 }

@@ -2,34 +2,40 @@
 
 use super::Decoded;
 use crate::builtins::bytes::hex_digit;
-use crate::builtins::codec::driver::{Stop, decode_with};
-use crate::builtins::codec::handlers::backslash_escape;
+use crate::builtins::codec::driver::{Stop, decode_with, put_byte};
 use crate::object::exceptions::DeprecationWarning;
 use crate::ops::native::prelude::*;
-use crate::text::unicode;
+use crate::text::{quote, unicode};
 
-/// Escapes all but printable ASCII, and puts a backslash before each of `quoted`.
-pub fn encode(characters: impl Iterator<Item = u32>, quoted: &[u8]) -> ByteBuf {
+/// Writes `c`, escaped unless it is printable ASCII other than those `quoted`.
+#[inline(always)]
+fn put_escaped(c: u32, quoted: &[u8], room: &mut [u8; quote::MAX_ESCAPE]) -> usize {
+    match u8::try_from(c) {
+        Ok(byte @ b' '..=b'~') if !quoted.iter().any(|&special| special == byte) => put_byte(byte, room),
+        _ => quote::write_escape(c, room),
+    }
+}
+
+pub fn encode_text(text: Text) -> ByteBuf {
     let mut out = ByteBuf::new();
-    for c in characters {
-        match u8::try_from(c) {
-            Ok(byte) if quoted.contains(&byte) => out.extend([b'\\', byte]),
-            Ok(byte @ b' '..=b'~') => out.push(byte),
-            Ok(byte @ (b'\t' | b'\n' | b'\r')) => out.extend(byte.escape_ascii()),
-            _ => out.extend(backslash_escape(c).bytes()),
-        }
+    text.transcode(&mut out, |c, room| Some(put_escaped(c, b"\\", room)));
+    out
+}
+
+pub fn encode_bytes(bytes: &[u8]) -> ByteBuf {
+    let (mut out, mut room) = (ByteBuf::new(), [0; quote::MAX_ESCAPE]);
+    for &byte in bytes {
+        let len = put_escaped(byte.into(), b"\\'", &mut room);
+        out.extend_from_slice(&room[..len]);
     }
     out
 }
 
 pub fn encode_raw(text: Text) -> ByteBuf {
-    let mut out = ByteBuf::with_capacity(text.len());
-    for c in text.code_points() {
-        match u8::try_from(c) {
-            Ok(byte) => out.push(byte),
-            Err(_) => out.extend(backslash_escape(c).bytes()),
-        }
-    }
+    let mut out = ByteBuf::new();
+    text.transcode(&mut out, |c, room| {
+        Some(if c < 256 { put_byte(c as u8, room) } else { quote::write_hex_escape(c, room) })
+    });
     out
 }
 

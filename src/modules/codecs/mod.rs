@@ -123,13 +123,13 @@ functions! { ENCODERS:
     fn charmap_build(t, map: Text, /) -> Result<Gc<Dict>> { charmap::invert(t, map) }
 
     fn unicode_escape_encode(t, str: Gc<Str>, errors: Errors = STRICT, /) -> (ByteBuf, usize) {
-        (escape::encode(str.text().code_points(), b"\\"), str.len())
+        (escape::encode_text(str.text()), str.len())
     }
     fn raw_unicode_escape_encode(t, str: Gc<Str>, errors: Errors = STRICT, /) -> (ByteBuf, usize) {
         (escape::encode_raw(str.text()), str.len())
     }
     fn escape_encode(t, data: Gc<Bytes>, errors: Errors = STRICT, /) -> (ByteBuf, usize) {
-        (escape::encode(data.as_slice().iter().map(|&byte| byte.into()), b"\\'"), data.as_slice().len())
+        (escape::encode_bytes(data.as_slice()), data.as_slice().len())
     }
     fn readbuffer_encode(t, data: Data, errors: Errors = STRICT, /) -> Encoded {
         Ok((Bytes::new(t, data.0), data.0.len()))

@@ -13,51 +13,57 @@ pub const BIG: i32 = 1;
 
 const MARK: u32 = 0xfeff;
 
+/// The codec whose code units have `UNIT` bytes.
 #[derive(Clone, Copy)]
-pub struct Wide {
-    /// The bytes in a code unit.
-    unit: usize,
-}
+pub struct Wide<const UNIT: usize>;
 
-pub const UTF_16: Wide = Wide { unit: 2 };
-pub const UTF_32: Wide = Wide { unit: 4 };
+pub const UTF_16: Wide<2> = Wide;
+pub const UTF_32: Wide<4> = Wide;
 
 fn is_big(order: i32) -> bool {
     order > UNKNOWN || order == UNKNOWN && cfg!(target_endian = "big")
 }
 
-impl Wide {
+impl<const UNIT: usize> Wide<UNIT> {
     fn name(self, order: i32) -> &'static str {
         let names = [["utf-16-le", "utf-16", "utf-16-be"], ["utf-32-le", "utf-32", "utf-32-be"]];
-        names[self.unit / 4][(order.signum() + 1) as usize]
+        names[UNIT / 4][(order.signum() + 1) as usize]
     }
 
-    #[inline]
-    fn write(self, out: &mut ByteBuf, unit: u32, order: i32) {
-        let (big, little) = (unit.to_be_bytes(), unit.to_le_bytes());
-        out.extend_from_slice(if is_big(order) { &big[4 - self.unit..] } else { &little[..self.unit] });
+    /// Writes `c` and tells its length, unless it is a surrogate.
+    #[inline(always)]
+    fn put(c: u32, is_big: bool, room: &mut [u8; 4]) -> Option<usize> {
+        let half = |unit: u32| if is_big { (unit as u16).to_be_bytes() } else { (unit as u16).to_le_bytes() };
+        let len;
+        (*room, len) = match c {
+            0xd800..0xe000 => return None,
+            _ if UNIT == 4 => (if is_big { c.to_be_bytes() } else { c.to_le_bytes() }, 4),
+            ..0x1_0000 => ([half(c)[0], half(c)[1], 0, 0], 2),
+            _ => {
+                let ([a, b], [c, d]) = (half(0xd7c0 + (c >> 10)), half(0xdc00 | c & 0x3ff));
+                ([a, b, c, d], 4)
+            }
+        };
+        Some(len)
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(self, bytes: &[u8], at: usize, order: i32) -> Option<u32> {
-        let (bytes, shift_in) = (bytes.get(at..at + self.unit)?.iter(), |unit, &byte| unit << 8 | u32::from(byte));
+        let (bytes, shift_in) =
+            (bytes.get(at..)?.first_chunk::<UNIT>()?.iter(), |unit, &byte| unit << 8 | u32::from(byte));
         Some(if is_big(order) { bytes.fold(0, shift_in) } else { bytes.rfold(0, shift_in) })
     }
 
     pub fn encode(self, t: &Thread, string: Gc<Str>, errors: Errors, order: i32) -> Encoded {
         let mut out = ByteBuf::new();
         if order == UNKNOWN {
-            self.write(&mut out, MARK, order);
+            Text::from("\u{feff}").transcode(&mut out, |c, room| Self::put(c, is_big(order), room));
         }
-        let encoder = Encoder { encoding: self.name(order), reason: "surrogates not allowed", unit: self.unit };
-        let encoded = encoder.run(t, string, errors.0, out, |c, out| {
-            match char::from_u32(c) {
-                None => return Ok(false),
-                Some(_) if self.unit == 4 => self.write(out, c, order),
-                Some(c) => c.encode_utf16(&mut [0; 2]).iter().for_each(|&unit| self.write(out, unit.into(), order)),
-            }
-            Ok(true)
-        });
+        let encoder = Encoder { encoding: self.name(order), reason: "surrogates not allowed", unit: UNIT };
+        let encoded = match is_big(order) {
+            true => encoder.run(t, string, errors.0, out, |c, room| Self::put(c, true, room)),
+            false => encoder.run(t, string, errors.0, out, |c, room| Self::put(c, false, room)),
+        };
         Ok((encoded?, string.len()))
     }
 
@@ -69,7 +75,7 @@ impl Wide {
     pub fn decode(self, t: &Thread, bytes: &[u8], errors: Errors, order: i32, is_final: bool) -> Decoded {
         let marked = self.marked_order(bytes, order);
         let order = if is_big(marked.unwrap_or(order)) { BIG } else { LITTLE };
-        let mut skipped = marked.map_or(0, |_| self.unit);
+        let mut skipped = marked.map_or(0, |_| UNIT);
         decode_with(t, bytes, self.name(order), errors.0, |bytes, from, out| {
             Ok(self.advance(bytes, from + std::mem::take(&mut skipped), order, is_final, out))
         })
@@ -93,8 +99,8 @@ impl Wide {
             false => Stop::Done(at),
         };
         while let Some(unit) = self.read(bytes, at, order) {
-            let fault = |reason| Stop::fault(at..at + self.unit, reason);
-            match (unit, self.unit) {
+            let fault = |reason| Stop::fault(at..at + UNIT, reason);
+            match (unit, UNIT) {
                 (0xd800..0xe000, 4) => return fault("code point in surrogate code point range(0xd800, 0xe000)"),
                 (0x11_0000.., _) => return fault("code point not in range(0x110000)"),
                 (0xdc00..0xe000, _) => return fault("illegal encoding"),
@@ -108,7 +114,7 @@ impl Wide {
                 },
                 _ => out.push_code_point(unit),
             }
-            at += self.unit;
+            at += UNIT;
         }
         cut_short(at, "truncated data")
     }

@@ -1,7 +1,5 @@
 //! `_imp`: what `importlib` needs from the runtime, and access to the embedded library.
 
-use siphasher::sip::SipHasher13;
-
 use super::lock::ImportLock;
 use super::setup::find_native;
 use crate::builtins::buffer::BytesLike;
@@ -70,7 +68,7 @@ functions! { IMPORTLIB:
 
     /// Eight bytes that change when the source does.
     fn source_hash(t, key: i64, source: BytesLike) -> Vec<u8> {
-        SipHasher13::new_with_keys(key as u64, 0).hash(&source).to_le_bytes().to_vec()
+        sip_hash([key as u64, 0], &source).to_le_bytes().to_vec()
     }
 
     const fn check_hash_based_pycs(t) -> &'static str { "never" }

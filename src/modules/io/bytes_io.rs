@@ -27,12 +27,12 @@ methods! { METHODS:
         new_in_memory(t, class, BytesIo { data, position: 0.into(), is_closed: false.into() })
     }
 
-    fn __init__(t, this: Gc<BytesIo>, initial_bytes: Option<BytesLike> = None) -> Result<()> {
-        this.replace(t, &initial_bytes.unwrap_or_default(), 0)
+    fn __init__(t, this: Gc<BytesIo>, initial_bytes: Value = Value::NONE) -> Result<()> {
+        this.replace(t, initial_bytes.not_none().unwrap_or_else(|| Bytes::new(t, b"").into()), 0)
     }
 
     /// Return all the contents.
-    fn getvalue(t, this: Gc<BytesIo>) -> Result<Gc<Bytes>> { Ok(Bytes::new(t, &this.open(t)?)) }
+    fn getvalue(t, this: Gc<BytesIo>) -> Result<Gc<Bytes>> { this.open(t).map(|data| data.to_bytes(0..data.len())) }
 
     /// Return a writable view of the contents.
     fn getbuffer(t, this: Gc<BytesIo>) -> Result<Gc<View>> {
@@ -102,7 +102,7 @@ methods! { METHODS:
     fn __setstate__(t, this: Gc<BytesIo>, state: Value, /) -> Result<()> {
         let [value, position, attributes] = saved_state(this.into(), state)?;
         drop(this.open(t)?);
-        this.replace(t, &BytesLike::require(t, value)?, saved_position(t, position)?)?;
+        this.replace(t, value, saved_position(t, position)?)?;
         restore_attributes(t, this.into(), attributes)
     }
 }
@@ -114,22 +114,24 @@ impl BytesIo {
         if self.is_closed.get() { closed_file() } else { Ok(data) }
     }
 
-    fn replace(&self, t: &Thread, bytes: &[u8], position: usize) -> Result<()> {
+    fn replace(&self, t: &Thread, source: Value, position: usize) -> Result<()> {
+        let bytes =
+            source.exact().map_or_else(|| BytesLike::require(t, source).map(|bytes| Bytes::new(t, &bytes)), Ok)?;
         let mut data = self.data.bytes(t);
-        data.splice(0..self.data.len(), bytes)?;
+        data.share(bytes)?;
         self.position.set(position);
         self.is_closed.set(false);
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&self, t: &Thread, limit: Limit, stops_at_newline: bool) -> Result<Gc<Bytes>> {
         let data = self.open(t)?;
-        let rest = data.get(self.position.get()..).unwrap_or_default();
-        let rest = &rest[..rest.len().min(limit.0)];
+        let start = self.position.get().min(data.len());
+        let rest = &data[start..][..limit.0.min(data.len() - start)];
         let len = stops_at_newline.then(|| memchr::memchr(b'\n', rest)).flatten().map_or(rest.len(), |at| at + 1);
         self.position.set(self.position.get() + len);
-        Ok(Bytes::new(t, &rest[..len]))
+        Ok(data.to_bytes(start..start + len))
     }
 
     fn next_line(&self, t: &Thread) -> Result<Option<Gc<Bytes>>> {
@@ -144,7 +146,11 @@ impl BytesIo {
         } else if start > data.len() {
             data.resize(start)?;
         }
-        data.splice(start..data.len().min(start + bytes.len()), bytes)?;
+        if start == data.len() {
+            data.extend(bytes)?;
+        } else {
+            data.splice(start..data.len().min(start + bytes.len()), bytes)?;
+        }
         Ok(self.position.set(start + bytes.len()))
     }
 }

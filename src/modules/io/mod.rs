@@ -78,6 +78,7 @@ impl Limit {
 }
 
 impl FromValue for Limit {
+    #[inline]
     fn from_value(t: &Thread, value: Value) -> Result<Option<Limit>> {
         if value.is_none() {
             return Ok(Some(Limit::NONE));

@@ -1,5 +1,7 @@
 //! `StringIO`: a text stream in memory.
 
+use std::ops::Range;
+
 use super::base::{self, ITERATION, TEXT_BASE};
 use super::newline::{Endings, Newline};
 use super::{Limit, bytes_io};
@@ -40,7 +42,7 @@ methods! { METHODS:
     ) -> Result<()> {
         let mut stream = this.stream(t);
         stream.reset(newline)?;
-        initial_value.map_or(Ok(()), |text| stream.write(text)).map(|()| stream.seek(0))
+        initial_value.map_or(Ok(()), |text| stream.start_with(text))
     }
 
     /// Return all the contents.
@@ -189,8 +191,25 @@ impl Stream<'_> {
         Ok(state.is_open.set(true))
     }
 
+    /// Gives an empty stream its first contents.
+    fn start_with(&mut self, string: Gc<Str>) -> Result<()> {
+        if self.state.newline() == Newline::Lf {
+            self.state.len.set(string.len());
+            return self.data.share(string.to_bytes(self.t));
+        }
+        self.write(string).map(|()| self.seek(0))
+    }
+
     fn value(&self) -> Gc<Str> {
-        Str::with_len(self.t, Text::from_encoded(&self.data), self.state.len.get())
+        self.text(0..self.data.len(), self.state.len.get())
+    }
+
+    #[inline(always)]
+    fn text(&self, range: Range<usize>, len: usize) -> Gc<Str> {
+        if range.len() < MIN_BORROWED.max(self.data.capacity() / 2) {
+            return Str::with_len(self.t, Text::from_encoded(&self.data[range]), len);
+        }
+        self.data.to_bytes(range).to_text(self.t, len)
     }
 
     #[inline]
@@ -236,7 +255,8 @@ impl Stream<'_> {
         if is_one_line && let Some(len) = state.newline().line_len(text.as_bytes()) {
             text = text.slice(..len);
         }
-        let string = Str::with_len(self.t, text, if self.is_ascii() { text.len() } else { text.count_code_points() });
+        let (start, len) = (state.offset.get(), if self.is_ascii() { text.len() } else { text.count_code_points() });
+        let string = self.text(start..start + text.len(), len);
         state.offset.set(state.offset.get() + string.byte_len());
         state.position.set(state.position.get() + string.len());
         string
@@ -253,6 +273,9 @@ impl Stream<'_> {
     #[inline(never)]
     fn write_translated(&mut self, string: Gc<Str>, newline: Newline) -> Result<()> {
         let text = string.as_bytes();
+        if newline.is_universal() && self.state.endings.lock().pass(text) {
+            return self.put(text, string.len());
+        }
         let translated = if newline.is_universal() {
             let mut translated = Vec::new();
             self.state.endings.lock().feed(text, newline == Newline::Translated, true, &mut translated);

@@ -3,8 +3,9 @@
 use super::{ESCAPES, plain_len, require_string};
 use crate::builtins::int;
 use crate::builtins::string::percent::full_type_name;
+use crate::builtins::string::shared::write_repeated;
 use crate::ops::native::prelude::*;
-use crate::text::{Buffer, StrLike, number, unicode};
+use crate::text::{Buffer, StrLike, number, quote, unicode};
 
 const ACTIVITY: &str = " while encoding a JSON object";
 
@@ -57,7 +58,7 @@ methods! { METHODS:
     fn __call__(t, this: Gc<Encoder>, obj: Value, _current_indent_level: i64) -> Result<(TextBuf,)> {
         let indent = this.indent.not_none().map(|indent| Text::require(t, indent)).transpose()?;
         let (out, level) = (TextBuf::with_capacity(256), _current_indent_level.max(0) as usize);
-        let mut writer = Writer { t, options: this, indent, level, open: foldhash::HashSet::default(), out };
+        let mut writer = Writer { t, options: this, indent, level, open: Path::default(), out };
         writer.value(obj).map(|()| (writer.out,))
     }
 
@@ -78,23 +79,71 @@ fn quoted(string: Value, is_ascii_only: bool) -> Result<TextBuf> {
     Ok(out)
 }
 
-#[inline]
-fn push_quoted(out: &mut TextBuf, mut text: Text, is_ascii_only: bool) {
+#[inline(always)]
+fn push_quoted(out: &mut TextBuf, text: Text, is_ascii_only: bool) {
     out.push("\"");
+    if plain_len(text.as_bytes(), is_ascii_only) == text.len() {
+        out.push(text);
+    } else {
+        push_escaped(out, text, is_ascii_only);
+    }
+    out.push("\"");
+}
+
+#[inline(never)]
+fn push_escaped(out: &mut TextBuf, mut text: Text, is_ascii_only: bool) {
+    let unit = |unit: u32| {
+        let [.., a, b, c, d] = quote::hex_digits(unit);
+        [b'\\', b'u', a, b, c, d]
+    };
     loop {
-        let plain = plain_len(text.as_bytes(), is_ascii_only);
+        let plain = if is_ascii_only && text.as_bytes().first() >= Some(&0x80) {
+            0
+        } else {
+            plain_len(text.as_bytes(), is_ascii_only)
+        };
         out.push(text.slice(..plain));
-        let Some((c, len)) = text.char_at(plain) else { break };
-        match ESCAPES.iter().find(|&&(_, meaning)| u32::from(meaning) == c) {
-            Some(&(letter, _)) => out.push(Text::from_encoded(&[b'\\', letter])),
-            None => unicode::utf16_units(c).for_each(|unit| {
-                let digit = |shift: u32| b"0123456789abcdef"[(unit >> shift) as usize & 15];
-                out.push(Text::from_encoded(&[b'\\', b'u', digit(12), digit(8), digit(4), digit(0)]));
-            }),
+        let Some((c, len)) = text.char_at(plain) else { return };
+        match c {
+            ..0x80 if let Some(&(letter, _)) = ESCAPES.iter().find(|escape| c == escape.1.into()) => {
+                out.raw_mut().extend_from_slice(&[b'\\', letter]);
+            }
+            ..0x1_0000 => out.raw_mut().extend_from_slice(&unit(c)),
+            _ => unicode::utf16_units(c).for_each(|half| out.raw_mut().extend_from_slice(&unit(half))),
         }
         text = text.slice(plain + len..);
     }
-    out.push("\"");
+}
+
+/// The identities of the objects being written, each of which a caller's frame keeps alive.
+#[derive(Default)]
+struct Path {
+    depth: usize,
+    shallow: [u64; 8],
+    deep: Option<foldhash::HashSet<u64>>,
+}
+
+impl Path {
+    /// Tells whether the object was not on the path yet.
+    #[inline]
+    fn enter(&mut self, object: Value) -> bool {
+        let (identity, depth) = (object.bits(), self.depth);
+        self.depth += 1;
+        !self.shallow.iter().take(depth).any(|&open| open == identity)
+            && match self.shallow.get_mut(depth) {
+                Some(slot) => std::mem::replace(slot, identity) == 0,
+                None => self.deep.get_or_insert_default().insert(identity),
+            }
+    }
+
+    #[inline]
+    fn leave(&mut self, object: Value) {
+        self.depth -= 1;
+        match self.shallow.get_mut(self.depth) {
+            Some(slot) => *slot = 0,
+            None => drop(self.deep.as_mut().map(|deep| deep.remove(&object.bits()))),
+        }
+    }
 }
 
 struct Writer<'a> {
@@ -102,8 +151,7 @@ struct Writer<'a> {
     options: Gc<Encoder>,
     indent: Option<Text<'a>>,
     level: usize,
-    /// The identities of the objects being written, each of which a caller's frame keeps alive.
-    open: foldhash::HashSet<u64>,
+    open: Path,
     out: TextBuf,
 }
 
@@ -116,7 +164,7 @@ impl Writer<'_> {
         }
         self.t.check_stack(ACTIVITY)?;
         let is_tracked = !self.options.markers.is_none();
-        if is_tracked && !self.open.insert(value.bits()) {
+        if is_tracked && !self.open.enter(value) {
             raise!(ValueError, "Circular reference detected");
         }
         match (value.cast::<Dict>(), value.kind()) {
@@ -128,7 +176,7 @@ impl Writer<'_> {
             }
         }
         if is_tracked {
-            self.open.remove(&value.bits());
+            self.open.leave(value);
         }
         Ok(())
     }
@@ -169,7 +217,7 @@ impl Writer<'_> {
             Value::TRUE => out.push("true"),
             Value::FALSE => out.push("false"),
             _ => match (value.as_integer(), value.as_float()) {
-                (Some(Integer::Word(int)), _) => out.push(number::SmallDigits::new(int).as_text()),
+                (Some(Integer::Word(int)), _) => number::push_decimal(out, int),
                 (Some(Integer::Big(big)), _) => number::push_int(out, &big, int::max_str_digits(self.t))?,
                 (_, Some(float)) if float.is_finite() => number::push_float_repr(out, float),
                 (_, Some(_)) if !self.options.allows_nan => {
@@ -188,45 +236,43 @@ impl Writer<'_> {
     }
 
     #[inline]
-    fn break_line(&mut self) -> Result<()> {
+    fn break_line(&mut self) {
         if let Some(indent) = self.indent {
             let indentation = indent.len().saturating_mul(self.level);
-            self.out.raw_mut().reserve(indentation);
             self.out.push("\n");
-            (0..indentation).step_by(indent.len().max(1)).for_each(|_| self.out.push(indent));
+            write_repeated(self.out.raw_mut().spare(indentation), indent.as_bytes());
+            self.out.raw_mut().advance(indentation);
         }
-        Ok(())
     }
 
     /// Writes what comes before an item of an array or an object that has `count` so far.
     #[inline]
-    fn start_item(&mut self, count: usize) -> Result<()> {
+    fn start_item(&mut self, count: usize) {
         match count {
             0 => self.level += 1,
             _ => self.out.push(self.options.item_separator.text()),
         }
-        self.break_line()
+        self.break_line();
     }
 
     #[inline]
-    fn close(&mut self, count: usize, bracket: &str) -> Result<()> {
+    fn close(&mut self, count: usize, bracket: &str) {
         if count > 0 {
             self.level -= 1;
-            self.break_line()?;
+            self.break_line();
         }
         self.out.push(bracket);
-        Ok(())
     }
 
     fn array(&mut self, sequence: Value) -> Result<()> {
         let (mut items, mut count) = (ops::Items::new(self.t, sequence)?, 0);
         self.out.push("[");
         while let Some(item) = items.next(self.t)? {
-            self.start_item(count)?;
+            self.start_item(count);
             self.value(item).map_err(|error| self.noted(error, sequence, Some(Value::small(count as i64))))?;
             count += 1;
         }
-        self.close(count, "]")
+        Ok(self.close(count, "]"))
     }
 
     fn object(&mut self, dict: Gc<Dict>) -> Result<()> {
@@ -244,7 +290,7 @@ impl Writer<'_> {
                 _ => raise!(ValueError, "items must return 2-tuples"),
             })?;
         }
-        self.close(count, "}")
+        Ok(self.close(count, "}"))
     }
 
     #[inline]
@@ -256,7 +302,7 @@ impl Writer<'_> {
             }
             raise!(TypeError, "keys must be str, int, float, bool or None, not {}", key.type_name());
         }
-        self.start_item(*count)?;
+        self.start_item(*count);
         *count += 1;
         if let Some(name) = key.cast() {
             self.string(name)?;

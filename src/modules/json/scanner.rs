@@ -1,17 +1,15 @@
 //! Reading JSON.
 
-use super::{ESCAPES, plain_len, require_string};
-use crate::builtins::bytes::hex_digit;
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
+use super::{ESCAPES, plain_len, require_string};
+use crate::builtins::bytes::hex_digit;
 use crate::ops::native::prelude::*;
 use crate::text::{StrLike, number, unicode};
 
 const KEY_SLOTS: usize = 256;
-/// An integer of at most this many characters fits an `i64`.
-const SHORT_INTEGER: usize = 18;
 
 traced! {
     pub struct Scanner {
@@ -131,8 +129,7 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     fn to_str(&self, bytes: &[u8]) -> Gc<Str> {
-        let text = Text::from_encoded(bytes);
-        if self.source.is_ascii() { Str::with_len(self.t, text, bytes.len()) } else { Str::new(self.t, text) }
+        self.source.excerpt(self.t, bytes)
     }
 
     #[inline]
@@ -223,7 +220,8 @@ impl Parser<'_> {
 
     fn number(&mut self) -> Result<Value> {
         let cursor = &mut self.cursor;
-        let (t, start, is_negative) = (cursor.t, cursor.at, cursor.eat(b'-'));
+        let (t, start) = (cursor.t, cursor.at);
+        cursor.eat(b'-');
         if !cursor.eat(b'0') {
             cursor.skip_while(|byte| byte.is_ascii_digit());
         }
@@ -240,9 +238,10 @@ impl Parser<'_> {
         let parse = if is_float { self.options.parse_float } else { self.options.parse_int };
         if is_float && parse == t.core_class(Kind::Float).value() {
             Ok(Value::float(number::parse_float(text)?))
-        } else if !is_float && text.len() <= SHORT_INTEGER && parse == t.core_class(Kind::Int).value() {
-            let size = text[usize::from(is_negative)..].iter().fold(0, |int, digit| int * 10 + i64::from(digit - b'0'));
-            Ok(Value::int(t, if is_negative { -size } else { size }))
+        } else if parse == t.core_class(Kind::Int).value()
+            && let Some(int) = number::short_decimal(text)
+        {
+            Ok(Value::int(t, int))
         } else {
             ops::call(t, parse, &[cursor.to_str(text).into()])
         }

@@ -120,6 +120,14 @@ impl Gc<Format> {
 
     /// `bytes` has at least the format's size. Reaches no safepoint.
     pub fn unpack(self, t: &Thread, bytes: &[u8]) -> Result<Gc<Tuple>> {
+        if let Some(few) = [Value::NONE; 8].get_mut(..self.item_count) {
+            let mut slots = few.iter_mut();
+            self.for_each_item(|code, place| {
+                let item = unpack_item(t, code, self.is_big_endian, &bytes[place])?;
+                Ok(slots.next().map_or((), |slot| *slot = item))
+            })?;
+            return Ok(Tuple::new(t, few));
+        }
         let mut items = Values::with_capacity(t, self.item_count);
         self.for_each_item(|code, place| {
             unpack_item(t, code, self.is_big_endian, &bytes[place]).map(|item| items.push(item))
@@ -128,8 +136,19 @@ impl Gc<Format> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn pack_item(t: &Thread, code: u8, is_big_endian: bool, item: Value, room: &mut [u8]) -> Result<()> {
+    let bits = match (code, item.as_small(), item.as_unboxed_float()) {
+        (b'b' | b'h' | b'i' | b'l' | b'q', Some(int), _) if matches!(int >> (8 * room.len() - 1), 0 | -1) => int as u64,
+        (b'B' | b'H' | b'I' | b'L' | b'Q', Some(int @ 0..), _) if int >> (8 * room.len() - 1) <= 1 => int as u64,
+        (b'd', _, Some(float)) => float.to_bits(),
+        _ => return pack_any(t, code, is_big_endian, item, room),
+    };
+    Ok(number::store(room, is_big_endian, bits))
+}
+
+#[inline(never)]
+fn pack_any(t: &Thread, code: u8, is_big_endian: bool, item: Value, room: &mut [u8]) -> Result<()> {
     let store_float = |float: f64, room: &mut [u8]| {
         let name = if room.len() == 2 { 'e' } else { 'f' };
         let bits = number::float_to_bits(room.len(), float);
@@ -185,7 +204,7 @@ fn pack_string(t: &Thread, code: u8, item: Value, room: &mut [u8]) -> Result<()>
     })
 }
 
-#[inline]
+#[inline(always)]
 fn unpack_item(t: &Thread, code: u8, is_big_endian: bool, bytes: &[u8]) -> Result<Value> {
     let float = |bytes: &[u8]| number::float_from_bits(bytes.len(), number::load(bytes, is_big_endian));
     match (code, bytes) {

@@ -50,7 +50,7 @@ class! {
 
 #[inline]
 fn cached(t: &Thread, source: Value) -> Result<Gc<Format>> {
-    if source.exact_kind() != Kind::Str {
+    if !matches!(source.exact_kind(), Kind::Str | Kind::Bytes) {
         return Format::compile(t, source);
     }
     let formats = FORMATS.get_or_init(t, || Dict::new(t));
@@ -202,12 +202,13 @@ impl UnpackIterator {
 methods! { ITERATOR_METHODS:
     next fn __next__(t, this: Gc<UnpackIterator>) -> Result<Option<Value>> {
         let offset = this.offset.get();
-        if this.remaining(offset) == 0 {
+        if offset + this.format.size > this.view.extent.len() {
             this.view.release(t);
             return Ok(None);
         }
         this.offset.set(offset + this.format.size);
-        Ok(Some(unpack_from(t, this.format, this.view.into(), offset as i64)?.into()))
+        let start = this.view.extent.offset + offset;
+        Ok(Some(this.view.read(t, |storage| this.format.unpack(t, &storage[start..]))??.into()))
     }
 
     fn __length_hint__(t, this: Gc<UnpackIterator>) -> usize { this.remaining(this.offset.get()) }

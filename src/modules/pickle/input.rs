@@ -10,7 +10,10 @@ const FIRST_READ: usize = 1 << 20;
 
 pub struct Input<'t> {
     t: &'t Thread,
+    /// In a frame, what is left of that.
     unread: &'t [u8],
+    /// In a frame, what is at hand after it.
+    after_frame: Option<&'t [u8]>,
     /// `read` and `readline`
     file: Option<(Value, Value)>,
 }
@@ -21,16 +24,31 @@ fn truncated() -> Error {
 
 impl<'t> Input<'t> {
     pub fn new(t: &'t Thread, unread: &'t [u8], file: Option<(Value, Value)>) -> Input<'t> {
-        Input { t, unread, file }
+        Input { t, unread, after_frame: None, file }
     }
 
     fn ask(&self, method: Value, arguments: &[Value]) -> Result<&'t [u8]> {
         Ok(BytesLike::require(self.t, ops::call(self.t, method, arguments)?)?.as_slice())
     }
 
+    /// Nothing may be read across the end of a frame.
+    fn leave_frame(&mut self) -> Result<()> {
+        match self.after_frame.take() {
+            Some(_) if !self.unread.is_empty() => Err(corrupt("pickle exhausted before end of frame")),
+            after => Ok(self.unread = after.unwrap_or(self.unread)),
+        }
+    }
+
+    pub fn start_frame(&mut self, len: usize) -> Result<()> {
+        self.leave_frame().map_err(|_| corrupt("beginning of a new frame before end of current frame"))?;
+        let frame = self.take(len)?;
+        Ok(self.after_frame = Some(std::mem::replace(&mut self.unread, frame)))
+    }
+
     /// Tries to have `len` bytes at hand.
     #[cold]
     fn fill(&mut self, len: usize) -> Result<()> {
+        self.leave_frame()?;
         let Some((read, _)) = self.file else { return Ok(()) };
         while self.unread.len() < len {
             let wanted = (len - self.unread.len()).min(self.unread.len().max(FIRST_READ));
@@ -52,15 +70,15 @@ impl<'t> Input<'t> {
         };
     }
 
-    #[inline]
-    pub fn require(&mut self, len: usize) -> Result<()> {
+    #[inline(always)]
+    fn require(&mut self, len: usize) -> Result<()> {
         if self.unread.len() < len {
             self.fill(len)?;
         }
         if self.unread.len() < len { Err(truncated()) } else { Ok(()) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn opcode(&mut self) -> Result<u8> {
         if self.unread.is_empty() {
             self.fill(1)?;
@@ -68,21 +86,21 @@ impl<'t> Input<'t> {
         self.unread.split_off_first().copied().ok_or_else(|| error!(EOFError, "Ran out of input"))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, len: usize) -> Result<&'t [u8]> {
         self.require(len)?;
         self.unread.split_off(..len).ok_or_else(truncated)
     }
 
     /// A little-endian number of `WIDTH` bytes.
-    #[inline]
+    #[inline(always)]
     pub fn number<const WIDTH: usize>(&mut self) -> Result<u64> {
         let mut bytes = [0; 8];
         bytes[..WIDTH].copy_from_slice(self.take(WIDTH)?);
         Ok(u64::from_le_bytes(bytes))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn length<const WIDTH: usize>(&mut self) -> Result<usize> {
         match isize::try_from(self.number::<WIDTH>()?) {
             Ok(len) => Ok(len as usize),
@@ -91,7 +109,7 @@ impl<'t> Input<'t> {
     }
 
     /// A length, and then that many bytes.
-    #[inline]
+    #[inline(always)]
     pub fn counted<const WIDTH: usize>(&mut self) -> Result<&'t [u8]> {
         let len = self.length::<WIDTH>()?;
         self.take(len)
@@ -104,6 +122,9 @@ impl<'t> Input<'t> {
 
     /// A line, without its end.
     pub fn line(&mut self) -> Result<&'t [u8]> {
+        if !self.unread.contains(&b'\n') {
+            self.leave_frame()?;
+        }
         if let Some((_, readline)) = self.file
             && !self.unread.contains(&b'\n')
         {

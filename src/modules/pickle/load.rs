@@ -3,23 +3,40 @@
 use dashu_int::IBig;
 
 use super::input::Input;
+use super::memo::Loaded;
 use super::opcode::*;
-use super::{call_helper, corrupt};
+use super::{call_helper, corrupt, loaded_global};
 use crate::builtins::codec;
 use crate::ops::native::prelude::*;
 
+/// The `Unpickler` that deals with the rare opcodes. `load` and `loads` make one only if they meet any.
+#[derive(Clone, Copy)]
+pub enum Unpickler<'a> {
+    Made(Value),
+    Unmade { fix_imports: bool, encoding: &'a str, errors: &'a str, buffers: Value },
+}
+
 struct Loader<'t> {
     t: &'t Thread,
-    unpickler: Value,
-    memo: Gc<Dict>,
+    unpickler: Unpickler<'t>,
+    protocol: i64,
+    memo: Gc<Loaded>,
     input: Input<'t>,
     stack: Values<'t>,
     /// The height of the stack at each open mark. Nothing below the last may be popped.
-    marks: Vec<usize>,
+    marks: Values<'t>,
 }
 
-pub fn decode<'t>(t: &'t Thread, unpickler: Value, memo: Gc<Dict>, input: Input<'t>) -> Result<Value> {
-    let mut loader = Loader { t, unpickler, memo, input, stack: Values::new(t), marks: Vec::new() };
+pub fn decode<'t>(t: &'t Thread, unpickler: Unpickler<'t>, memo: Gc<Loaded>, input: Input<'t>) -> Result<Value> {
+    let mut loader = Loader {
+        t,
+        unpickler,
+        protocol: 0,
+        memo,
+        input,
+        stack: Values::with_capacity(t, 16),
+        marks: Values::with_capacity(t, 4),
+    };
     loop {
         t.poll()?;
         match loader.input.opcode()? {
@@ -29,10 +46,11 @@ pub fn decode<'t>(t: &'t Thread, unpickler: Value, memo: Gc<Dict>, input: Input<
     }
 }
 
+#[inline]
 fn string(t: &Thread, utf8: &[u8]) -> Result<Value> {
-    match std::str::from_utf8(utf8) {
-        Ok(text) if text.len() <= Str::MAX_BYTES => Ok(Str::new(t, text).into()),
-        _ => Ok(codec::decode(t, utf8, "utf-8", "surrogatepass")?.into()),
+    match codec::basic::count_if_valid(utf8) {
+        Some(len) => Ok(Str::with_len(t, Text::from_encoded(utf8), len).into()),
+        None => Ok(codec::decode(t, utf8, "utf-8", "surrogatepass")?.into()),
     }
 }
 
@@ -44,6 +62,9 @@ fn set_items(t: &Thread, target: Value, items: &[Value], opcode: &str) -> Result
     let (pairs, []) = items.as_chunks::<2>() else {
         return Err(corrupt(format_args!("odd number of items for {opcode}")));
     };
+    if let Some(dict) = target.exact::<Dict>().filter(|dict| dict.class() == t.class_of::<Dict>()) {
+        return pairs.iter().try_for_each(|&[key, value]| dict.set(t, key, value));
+    }
     pairs.iter().try_for_each(|&[key, value]| ops::set_item(t, target, key, value))
 }
 
@@ -102,18 +123,28 @@ fn build(t: &Thread, object: Value, state: Value) -> Result<()> {
     Ok(())
 }
 
+fn height(mark: Value) -> Option<usize> {
+    mark.as_small().map(|height| height as usize)
+}
+
 impl Loader<'_> {
+    #[inline(always)]
+    fn last_mark(&self) -> Option<usize> {
+        height(*self.marks.last()?)
+    }
+
     /// Where the top `count` values start.
-    #[inline]
+    #[inline(always)]
     fn start_of(&self, count: usize) -> Result<usize> {
-        match (self.stack.len().checked_sub(count), self.marks.last()) {
+        match (self.stack.len().checked_sub(count), self.last_mark()) {
             (Some(start), None) => Ok(start),
-            (Some(start), Some(&mark)) if start >= mark => Ok(start),
+            (Some(start), Some(mark)) if start >= mark => Ok(start),
             (_, Some(_)) => Err(corrupt("unexpected MARK found")),
             (None, None) => Err(corrupt("unpickling stack underflow")),
         }
     }
 
+    #[inline(always)]
     fn top(&self) -> Result<Value> {
         Ok(self.stack[self.start_of(1)?])
     }
@@ -130,7 +161,7 @@ impl Loader<'_> {
     }
 
     fn pop_mark(&mut self) -> Result<usize> {
-        self.marks.pop().ok_or_else(|| corrupt("could not find MARK"))
+        self.marks.pop().and_then(height).ok_or_else(|| corrupt("could not find MARK"))
     }
 
     /// Pops the values above the last mark, for `make`.
@@ -153,11 +184,11 @@ impl Loader<'_> {
         Ok(())
     }
 
+    #[inline]
     fn memo_key(&mut self, opcode: u8) -> Result<Value> {
         match opcode {
             BINGET | BINPUT => Ok(Value::small(self.input.number::<1>()? as i64)),
             LONG_BINGET | LONG_BINPUT => Ok(Value::small(self.input.number::<4>()? as i64)),
-            MEMOIZE => Ok(Value::small(self.memo.len() as i64)),
             _ => self.parse_line("_parse_index"),
         }
     }
@@ -170,8 +201,34 @@ impl Loader<'_> {
         call_helper(self.t, helper, &[self.line()?])
     }
 
-    fn ask(&self, method: Name, arguments: &[Value]) -> Result<Value> {
-        ops::call_method(self.t, self.unpickler, method, arguments)
+    fn ask(&mut self, method: Name, arguments: &[Value]) -> Result<Value> {
+        let t = self.t;
+        let unpickler = match self.unpickler {
+            Unpickler::Made(unpickler) => unpickler,
+            Unpickler::Unmade { fix_imports, encoding, errors, buffers } => {
+                let options = [Value::bool(fix_imports), encoding.into_value(t)?, errors.into_value(t)?, buffers];
+                call_helper(t, "_unpickler", &options)?
+            }
+        };
+        self.unpickler = Unpickler::Made(unpickler);
+        self.set_protocol(self.protocol)?;
+        ops::call_method(t, unpickler, method, arguments)
+    }
+
+    fn set_protocol(&mut self, protocol: i64) -> Result<()> {
+        self.protocol = protocol;
+        let Unpickler::Made(unpickler) = self.unpickler else { return Ok(()) };
+        ops::set_attr(self.t, unpickler, name!(self.t, "_protocol"), Value::small(protocol))
+    }
+
+    fn find_class(&mut self, module: Gc<Str>, name: Gc<Str>) -> Result<Value> {
+        let (t, is_usual) = (self.t, self.protocol >= 3 && matches!(self.unpickler, Unpickler::Unmade { .. }));
+        match loaded_global(t, module, name).zip(t.sys().get_name(name!(t, "audit"))) {
+            Some((found, audit)) if is_usual => {
+                ops::call(t, audit, &[name!(t, "pickle.find_class").into(), module.into(), name.into()]).map(|_| found)
+            }
+            _ => self.ask(name!(t, "find_class"), &[module.into(), name.into()]),
+        }
     }
 
     fn global(&mut self) -> Result<Value> {
@@ -179,14 +236,15 @@ impl Loader<'_> {
         self.ask(name!(self.t, "_load_global"), &names)
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(&mut self, opcode: u8) -> Result<()> {
         let t = self.t;
         match opcode {
-            MARK => scratch::push(&mut self.marks, self.stack.len()),
-            MEMOIZE | PUT | BINPUT | LONG_BINPUT => {
+            MARK => self.marks.push(Value::small(self.stack.len() as i64)),
+            MEMOIZE => self.memo.push(t, self.top()?)?,
+            PUT | BINPUT | LONG_BINPUT => {
                 let key = self.memo_key(opcode)?;
-                self.memo.set(t, key, self.top()?)?;
+                self.memo.put(t, key, self.top()?)?;
             }
             APPEND => self.pour(Some(1), append)?,
             APPENDS => self.pour(None, append)?,
@@ -195,14 +253,14 @@ impl Loader<'_> {
             }
             ADDITEMS => self.pour(None, add)?,
             BUILD => self.pour(Some(1), |t, object, state| build(t, object, state[0]))?,
-            POP if self.marks.last() != Some(&self.stack.len()) => self.pop().map(drop)?,
+            POP if self.last_mark() != Some(self.stack.len()) => self.pop().map(drop)?,
             POP | POP_MARK => self.gather(|_| Ok(Value::NONE)).map(drop)?,
             FRAME => {
                 let len = self.input.length::<8>()?;
-                self.input.require(len)?;
+                self.input.start_frame(len)?;
             }
             PROTO => match self.input.number::<1>()? as i64 {
-                protocol @ ..=5 => ops::set_attr(t, self.unpickler, name!(t, "_protocol"), Value::small(protocol))?,
+                protocol @ ..=5 => self.set_protocol(protocol)?,
                 protocol => raise!(ValueError, "unsupported pickle protocol: {protocol}"),
             },
             _ => {
@@ -214,7 +272,7 @@ impl Loader<'_> {
     }
 
     /// Runs an opcode that pushes one value.
-    #[inline]
+    #[inline(always)]
     fn produce(&mut self, opcode: u8) -> Result<Value> {
         let t = self.t;
         Ok(match opcode {
@@ -275,11 +333,10 @@ impl Loader<'_> {
                 create(t, "NEWOBJ_EX", class, arguments, Some(keywords))?
             }
             STACK_GLOBAL => {
-                let names = self.pop_many::<2>()?;
-                if names.iter().any(|name| name.exact::<Str>().is_none()) {
+                let [Some(module), Some(name)] = self.pop_many()?.map(Value::exact) else {
                     return Err(corrupt("STACK_GLOBAL requires str"));
-                }
-                self.ask(name!(t, "find_class"), &names)?
+                };
+                self.find_class(module, name)?
             }
             _ => self.produce_rare(opcode)?,
         })

@@ -20,10 +20,12 @@ impl<'t> Output<'t> {
         Output { t, bytes: ByteBuf::with_capacity(256), write, frame: None }
     }
 
+    #[inline(always)]
     pub fn op(&mut self, opcode: u8) {
         self.bytes.push(opcode);
     }
 
+    #[inline(always)]
     pub fn op_with(&mut self, opcode: u8, operand: &[u8]) {
         self.bytes.push(opcode);
         self.bytes.extend_from_slice(operand);
@@ -35,6 +37,7 @@ impl<'t> Output<'t> {
     }
 
     /// An opcode, a length in `width` bytes, and the data. Large data goes between frames.
+    #[inline(always)]
     pub fn counted(&mut self, opcode: u8, width: usize, data: &[u8]) -> Result<()> {
         let len = (data.len() as u64).to_le_bytes();
         if data.len() < FRAME_TARGET {
@@ -42,8 +45,13 @@ impl<'t> Output<'t> {
             self.bytes.extend_from_slice(data);
             return Ok(());
         }
+        self.write_large(opcode, &len[..width], data)
+    }
+
+    #[cold]
+    fn write_large(&mut self, opcode: u8, len: &[u8], data: &[u8]) -> Result<()> {
         self.between_frames(|this| {
-            this.op_with(opcode, &len[..width]);
+            this.op_with(opcode, len);
             this.flush()?;
             this.bytes.extend_from_slice(data);
             this.flush()

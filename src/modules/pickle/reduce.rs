@@ -2,20 +2,45 @@
 
 use super::opcode::*;
 use super::save::{BATCH, Saver};
-use super::{call_helper, unpicklable};
+use super::{call_helper, loaded_global, unpicklable};
 use crate::builtins::buffer::BytesLike;
 use crate::ops::native::prelude::*;
 
 static BUFFER_CLASS: PerRuntime<Value> = PerRuntime::new();
+static EXTENSIONS: PerRuntime<Value> = PerRuntime::new();
 static REDUCERS: PerRuntime<Value> = PerRuntime::new();
 
 fn must_be(subject: &str, wanted: &str, found: Value) -> Error {
     unpicklable(format_args!("{subject} must be {wanted}, not {}", found.type_name()))
 }
 
+/// A copy of the object's attributes, if it has no slots and leaves its pickling wholly to `object`.
+fn plain_attributes(t: &Thread, object: Value) -> Option<Gc<Dict>> {
+    let (class, base) = (object.class(t), t.class_of::<Instance>());
+    let methods = [name!(t, "__reduce_ex__"), name!(t, "__reduce__"), name!(t, "__getstate__")];
+    let others = [name!(t, "__getattribute__"), name!(t, "__getnewargs__"), name!(t, "__getnewargs_ex__")];
+    // The first time that one of its kind is reduced in full, the names of the slots are left here.
+    let has_no_slots = class.dict().get_name(name!(t, "__slotnames__"))?.cast::<List>()?.is_empty();
+    let is_inherited = |&name: &Name| class.lookup(t, name) == base.lookup(t, name);
+    let is_plain = has_no_slots && class.has_layout::<Instance>() && methods.iter().chain(&others).all(is_inherited);
+    let attributes = is_plain.then(|| object.own_dict(t, class))??.copy(t);
+    methods.iter().all(|&name| attributes.get_name(name).is_none()).then_some(attributes)
+}
+
+/// The module and the name by which `object` is found, if that takes no search, import or extension code.
+fn plain_location(t: &Thread, object: Value) -> Result<Option<[Value; 2]>> {
+    let string = |name| Ok::<_, Error>(ops::get_optional_attr(t, object, name)?.and_then(Value::exact::<Str>));
+    let Some((name, module)) = string(name!(t, "__qualname__"))?.zip(string(name!(t, "__module__"))?) else {
+        return Ok(None);
+    };
+    let extensions = EXTENSIONS.get_or_try_init(t, || ops::import_from(t, "copyreg", "_extension_registry"))?;
+    let is_found = ops::len(t, extensions)? == 0 && loaded_global(t, module, name) == Some(object);
+    Ok(is_found.then_some([module.into(), name.into()]))
+}
+
 impl Saver<'_> {
     pub fn save_by_helper(&mut self, helper: &str, object: Value) -> Result<()> {
-        self.save_reduced(object, call_helper(self.t, helper, &[object])?)
+        self.save_parts(object, call_helper(self.t, helper, &[object])?)
     }
 
     pub fn save_instance(&mut self, object: Value) -> Result<()> {
@@ -47,6 +72,10 @@ impl Saver<'_> {
             ops::call(t, reducer, &[object])?
         } else if object.cast::<Type>().is_some() {
             return self.save_global(object, Value::NONE);
+        } else if self.options.protocol >= 2
+            && let Some(attributes) = plain_attributes(t, object)
+        {
+            return self.save_plain(object, attributes).map_err(|error| self.explain(error, object, "object", None));
         } else if let Some(method) = ops::get_optional_attr(t, object, name!(t, "__reduce_ex__"))? {
             ops::call(t, method, &[Value::int(t, self.options.protocol)])?
         } else if let Some(method) = ops::get_optional_attr(t, object, name!(t, "__reduce__"))? {
@@ -55,6 +84,26 @@ impl Saver<'_> {
             return Err(unpicklable(format_args!("Can't pickle {} object", object.type_name())));
         };
         self.save_reduced(object, reduced)
+    }
+
+    /// Writes what `object.__reduce_ex__` would describe, without asking it.
+    fn save_plain(&mut self, object: Value, attributes: Gc<Dict>) -> Result<()> {
+        self.save_part(object.class(self.t).into(), object, "class", None)?;
+        self.save_part(Tuple::empty(self.t).into(), object, "__new__ arguments", None)?;
+        self.out.op(NEWOBJ);
+        self.remember_created(object)?;
+        if !attributes.is_empty() {
+            self.save_part(attributes.into(), object, "state", None)?;
+            self.out.op(BUILD);
+        }
+        Ok(())
+    }
+
+    /// Its arguments may have led back to it, and then the first copy is the one to keep.
+    fn remember_created(&mut self, object: Value) -> Result<()> {
+        let Some(index) = self.recall(object) else { return self.remember(object) };
+        self.out.op(POP);
+        Ok(self.fetch(index))
     }
 
     fn save_buffer(&mut self, buffer: Value) -> Result<()> {
@@ -78,6 +127,12 @@ impl Saver<'_> {
 
     fn save_global(&mut self, object: Value, name: Value) -> Result<()> {
         let (t, protocol) = (self.t, self.options.protocol);
+        if protocol >= 4
+            && name.is_none()
+            && let Some(parts) = plain_location(t, object)?
+        {
+            return self.save_location(object, &parts);
+        }
         let arguments = [object, name, Value::int(t, protocol), Value::bool(self.options.fix_imports)];
         let found = call_helper(t, "_locate", &arguments)?;
         if let Some([opcode, code @ ..]) = found.cast::<Bytes>().map(|extension| extension.as_slice()) {
@@ -86,9 +141,7 @@ impl Saver<'_> {
         }
         let parts = ops::unpack(t, found, 2)?;
         if protocol >= 4 {
-            parts.iter().try_for_each(|&part| self.save(part))?;
-            self.out.op(STACK_GLOBAL);
-            return self.remember(object);
+            return self.save_location(object, &parts);
         }
         // Older protocols reach a nested name through calls of `getattr`.
         let attributes = ops::to_tuple(t, parts[1])?;
@@ -103,6 +156,12 @@ impl Saver<'_> {
             self.save(attribute)?;
             self.out.op_with(if protocol < 2 { TUPLE } else { TUPLE2 }, &[REDUCE]);
         }
+        self.remember(object)
+    }
+
+    fn save_location(&mut self, object: Value, module_and_name: &[Value]) -> Result<()> {
+        module_and_name.iter().try_for_each(|&part| self.save(part))?;
+        self.out.op(STACK_GLOBAL);
         self.remember(object)
     }
 
@@ -144,12 +203,7 @@ impl Saver<'_> {
     fn save_parts(&mut self, object: Value, reduced: Value) -> Result<()> {
         let (arguments, [callable, _, state, items, pairs, setter]) = self.parts_of(reduced)?;
         self.save_creation(object, callable, arguments)?;
-        if let Some(index) = self.recall(object)? {
-            self.out.op(POP);
-            self.fetch(index);
-        } else {
-            self.remember(object)?;
-        }
+        self.remember_created(object)?;
         if !items.is_none() {
             self.save_iterated(items, [APPEND, APPENDS], |this, item, index| {
                 this.save_part(item, object, "item", Some(Value::small(index)))

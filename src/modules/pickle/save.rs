@@ -1,10 +1,10 @@
 //! Pickling the builtin types.
 
+use super::memo::Written;
 use super::opcode::*;
 use super::output::Output;
 use super::{call_helper, unpicklable};
 use crate::builtins::buffer::BytesLike;
-use crate::builtins::codec;
 use crate::ops::native::prelude::*;
 
 /// The most items that one opcode adds to a container.
@@ -14,26 +14,40 @@ pub struct Options {
     pub protocol: i64,
     pub fix_imports: bool,
     pub buffer_callback: Option<Value>,
-    /// The memo of a `Pickler`, which outlives one call.
-    pub memo: Option<Gc<Dict>>,
-    /// Whether to do without a memo.
-    pub fast: bool,
     pub persistent_id: Option<Value>,
     pub reducer_override: Option<Value>,
     pub dispatch_table: Option<Value>,
+}
+
+impl Options {
+    pub fn new(protocol: i64, fix_imports: bool, buffer_callback: Value) -> Options {
+        let buffer_callback = buffer_callback.not_none();
+        Options {
+            protocol,
+            fix_imports,
+            buffer_callback,
+            persistent_id: None,
+            reducer_override: None,
+            dispatch_table: None,
+        }
+    }
 }
 
 pub struct Saver<'t> {
     pub t: &'t Thread,
     pub out: Output<'t>,
     pub options: Options,
-    /// The memo when `options` has none, by identity.
-    indices: foldhash::HashMap<u64, usize>,
-    /// Keeps the objects in `indices` alive, so that no identity is reused.
-    kept: Values<'t>,
+    /// `None` for a `Pickler` that is `fast`.
+    memo: Option<Gc<Written>>,
 }
 
-pub fn encode(t: &Thread, object: Value, write: Option<Value>, options: Options) -> Result<Gc<Bytes>> {
+pub fn encode(
+    t: &Thread,
+    object: Value,
+    write: Option<Value>,
+    memo: Option<Gc<Written>>,
+    options: Options,
+) -> Result<Gc<Bytes>> {
     let mut out = Output::new(t, write);
     if options.protocol >= 2 {
         out.op_with(PROTO, &[options.protocol as u8]);
@@ -41,7 +55,7 @@ pub fn encode(t: &Thread, object: Value, write: Option<Value>, options: Options)
     if options.protocol >= 4 {
         out.open_frame();
     }
-    let mut saver = Saver { t, out, options, indices: Default::default(), kept: Values::new(t) };
+    let mut saver = Saver { t, out, options, memo };
     saver.save(object)?;
     saver.out.op(STOP);
     Ok(saver.out.finish())
@@ -56,10 +70,19 @@ fn trim_sign(mut bytes: &[u8]) -> &[u8] {
 }
 
 impl Saver<'_> {
+    #[inline]
     pub fn save(&mut self, object: Value) -> Result<()> {
         self.out.boundary()?;
         self.t.poll()?;
-        let Some(persistent_id) = self.options.persistent_id else { return self.save_by_value(object) };
+        match (self.options.persistent_id, object.as_small()) {
+            (Some(persistent_id), _) => self.save_by_id(object, persistent_id),
+            (None, Some(_)) => self.save_int(object),
+            (None, None) => self.save_by_value(object),
+        }
+    }
+
+    #[inline(never)]
+    fn save_by_id(&mut self, object: Value, persistent_id: Value) -> Result<()> {
         let Some(id) = ops::call(self.t, persistent_id, &[object])?.not_none() else {
             return self.save_by_value(object);
         };
@@ -108,7 +131,7 @@ impl Saver<'_> {
                 0 => self.out.line(FLOAT, ops::repr(t, object)?.as_bytes()),
                 _ => self.out.op_with(BINFLOAT, &float.to_be_bytes()),
             }
-        } else if let Some(index) = self.recall(object)? {
+        } else if let Some(index) = self.recall(object) {
             self.fetch(index);
         } else if let Some(string) = object.exact::<Str>() {
             self.save_str(string)?;
@@ -119,6 +142,7 @@ impl Saver<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn save_compound(&mut self, object: Value) -> Result<()> {
         let class = object.class(self.t);
         if let Some(tuple) = object.exact::<Tuple>() {
@@ -138,27 +162,16 @@ impl Saver<'_> {
         }
     }
 
-    pub fn recall(&self, object: Value) -> Result<Option<usize>> {
-        let Some(memo) = self.options.memo else { return Ok(self.indices.get(&object.bits()).copied()) };
-        let entry = memo.get(self.t, Value::int(self.t, object.bits() as i64))?;
-        Ok(entry.and_then(|entry| usize::try_from(entry.cast::<Tuple>()?.get_signed(0)?.as_small()?).ok()))
+    #[inline]
+    pub fn recall(&self, object: Value) -> Option<usize> {
+        self.memo?.index_of(object)
     }
 
+    #[inline]
     pub fn remember(&mut self, object: Value) -> Result<()> {
-        if self.options.fast {
-            return Ok(());
-        }
-        let index = self.options.memo.map_or(self.kept.len(), |memo| memo.len());
-        if let Some(memo) = self.options.memo {
-            let entry = Tuple::new(self.t, &[Value::small(index as i64), object]);
-            memo.set(self.t, Value::int(self.t, object.bits() as i64), entry.into())?;
-        } else {
-            if self.indices.len() == self.indices.capacity() {
-                scratch::admit(self.indices.len() * 32);
-            }
-            self.indices.insert(object.bits(), index);
-            self.kept.push(object);
-        }
+        let Some(memo) = self.memo else { return Ok(()) };
+        let index = memo.len();
+        memo.insert(self.t, object, index);
         match self.options.protocol {
             4.. => self.out.op(MEMOIZE),
             _ => self.memo_op([PUT, BINPUT, LONG_BINPUT], index),
@@ -199,6 +212,7 @@ impl Saver<'_> {
     }
 
     /// Writes `data` after the narrowest length that fits.
+    #[inline(always)]
     fn sized(&mut self, short: Option<u8>, usual: u8, long: u8, data: &[u8]) -> Result<()> {
         match short {
             Some(short) if data.len() < 0x100 => self.out.counted(short, 1, data),
@@ -213,11 +227,9 @@ impl Saver<'_> {
             let escaped = call_helper(self.t, "_escape", &[string.into()])?;
             self.out.line(UNICODE, BytesLike::require(self.t, escaped)?.as_slice());
         } else {
-            let utf8 = match string.to_str() {
-                Some(text) => text.as_bytes(),
-                None => codec::encode(self.t, string, "utf-8", "surrogatepass")?.as_slice(),
-            };
-            self.sized((self.options.protocol >= 4).then_some(SHORT_BINUNICODE), BINUNICODE, BINUNICODE8, utf8)?;
+            // Pickles encode surrogates just as strings store them.
+            let short = (self.options.protocol >= 4).then_some(SHORT_BINUNICODE);
+            self.sized(short, BINUNICODE, BINUNICODE8, string.as_bytes())?;
         }
         self.remember(string.into())
     }
@@ -252,7 +264,7 @@ impl Saver<'_> {
             self.save_part(item, tuple.into(), "item", Some(Value::small(index as i64)))?;
         }
         // A tuple that contains itself was completed while its items were saved.
-        if let Some(index) = self.recall(tuple.into())? {
+        if let Some(index) = self.recall(tuple.into()) {
             if is_marked && protocol > 0 {
                 self.out.op(POP_MARK);
             } else {
@@ -341,7 +353,7 @@ impl Saver<'_> {
         }
         self.out.op(MARK);
         members.iter().try_for_each(|member| save(self, member))?;
-        if let Some(index) = self.recall(set.into())? {
+        if let Some(index) = self.recall(set.into()) {
             self.out.op(POP_MARK);
             self.fetch(index);
             return Ok(());

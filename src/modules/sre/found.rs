@@ -91,12 +91,26 @@ impl Match {
 
     #[inline]
     fn indices(&self, t: &Thread, group: usize) -> (i64, i64) {
-        let index = |offset| self.subject.index(t, offset) as i64;
-        self.span(group).map_or((-1, -1), |span| (index(span.start), index(span.end)))
+        let Some(span) = self.span(group) else { return (-1, -1) };
+        let (start, text) = (self.subject.index(t, span.start), self.subject.string.cast::<Str>());
+        let end = match text.filter(|text| !text.is_ascii() && span.len() < 64) {
+            Some(text) => start + text.text().slice(span).count_code_points(),
+            None => self.subject.index(t, span.end),
+        };
+        (start as i64, end as i64)
+    }
+
+    #[inline]
+    fn edge(&self, t: &Thread, group: Value, side: fn(Range<usize>) -> usize) -> Result<i64> {
+        Ok(self.span(self.number(t, group)?).map_or(-1, |span| self.subject.index(t, side(span)) as i64))
     }
 }
 
 fn tuple_of(t: &Thread, items: impl ExactSizeIterator<Item = Result<Value>>) -> Result<Value> {
+    if let Some(few) = [Value::NONE; 8].get_mut(..items.len()) {
+        few.iter_mut().zip(items).try_for_each(|(slot, item)| item.map(|item| *slot = item))?;
+        return Ok(Tuple::new(t, few).into());
+    }
     let mut values = Values::with_capacity(t, items.len());
     for item in items {
         values.push(item?);
@@ -130,10 +144,10 @@ methods! { METHODS:
 
     /// Where a group starts, or -1.
     fn start(t, this: Gc<Match>, group: Value = WHOLE, /) -> Result<i64> {
-        Ok(this.indices(t, this.number(t, group)?).0)
+        this.edge(t, group, |span| span.start)
     }
     /// Where a group ends, or -1.
-    fn end(t, this: Gc<Match>, group: Value = WHOLE, /) -> Result<i64> { Ok(this.indices(t, this.number(t, group)?).1) }
+    fn end(t, this: Gc<Match>, group: Value = WHOLE, /) -> Result<i64> { this.edge(t, group, |span| span.end) }
     /// Where a group starts and ends.
     fn span(t, this: Gc<Match>, group: Value = WHOLE, /) -> Result<(i64, i64)> {
         Ok(this.indices(t, this.number(t, group)?))

@@ -23,6 +23,8 @@ traced! {
         pub groups: usize,
         pub group_numbers: Gc<Dict>,
         pub group_names: Gc<Tuple>,
+        /// The replacements that have been compiled for it, by their text.
+        pub templates: Field<Option<Gc<Dict>>>,
         code: Box<[u32]>,
         /// For bytes and for text. `None` if the code is invalid.
         programs: [OnceLock<Option<Box<Regex>>>; 2],
@@ -51,12 +53,12 @@ impl Pattern {
         scratch::admit(code.len() * TRANSLATED_WORD);
         let code = code.iter().map(word).collect::<Result<_>>()?;
         let is_text = source.is_none() || search::contents(t, source)?.1;
-        let programs = Default::default();
-        let pattern = t.new(Pattern { source, flags, groups, group_numbers, group_names, code, programs });
+        let (programs, templates) = Default::default();
+        let pattern = t.new(Pattern { source, flags, groups, group_numbers, group_names, templates, code, programs });
         pattern.regex(is_text).map(|_| pattern)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn regex(&self, is_text: bool) -> Result<&Regex> {
         if !self.source.is_none() && is_text != (self.source.kind() == Kind::Str) {
             let (pattern, subject) = if is_text { ("bytes", "string") } else { ("string", "bytes") };

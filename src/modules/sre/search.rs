@@ -33,12 +33,11 @@ pub fn contents<'a>(t: &Thread, string: Value) -> Result<(&'a [u8], bool)> {
 /// The bytes `part` of a subject, as a `str` or `bytes`.
 #[inline]
 pub fn excerpt(t: &Thread, string: Value, part: &[u8]) -> Value {
-    match string.cast::<Str>() {
-        Some(whole) if part.len() == whole.byte_len() => whole.to_exact(t).into(),
-        Some(whole) if whole.is_ascii() => Str::with_len(t, Text::from_encoded(part), part.len()).into(),
-        Some(_) => Str::new(t, Text::from_encoded(part)).into(),
-        None if string.exact::<Bytes>().is_some_and(|whole| whole.as_slice().len() == part.len()) => string,
-        None => Bytes::new(t, part).into(),
+    match (string.cast::<Str>(), string.exact::<Bytes>()) {
+        (Some(whole), _) if part.len() == whole.byte_len() => whole.to_exact(t).into(),
+        (Some(whole), _) => whole.excerpt(t, part).into(),
+        (_, Some(whole)) if part.len() == whole.as_slice().len() => string,
+        _ => Bytes::new(t, part).into(),
     }
 }
 

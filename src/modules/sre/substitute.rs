@@ -6,6 +6,8 @@ use crate::builtins::buffer::BytesLike;
 use crate::ops::native::prelude::*;
 use crate::text::regex::Mode;
 
+const KEPT_TEMPLATES: usize = 32;
+
 traced! {
     pub struct Template {
         /// Literal texts, with the number of a group between each two.
@@ -30,10 +32,18 @@ impl Template {
         if is_valid { Ok(t.new(Template { parts })) } else { raise!(TypeError, "invalid template") }
     }
 
-    /// Has `re` parse `source`, which it does once for each pattern.
+    /// Has `re` parse `source`. Its own cache is written by every hit, so the pattern keeps the result.
     pub fn compile(t: &Thread, pattern: Gc<Pattern>, source: Value) -> Result<Gc<Template>> {
         let hashable = search::contents(t, source).map_or(source, |(bytes, _)| search::excerpt(t, source, bytes));
+        let is_text = matches!(hashable.exact_kind(), Kind::Str | Kind::Bytes);
+        let kept = is_text.then(|| pattern.templates.get_or_init(|| Dict::new(t)));
+        if let Some(template) = kept.map(|kept| kept.get(t, hashable)).transpose()?.flatten() {
+            return FromValue::require(t, template);
+        }
         let compiled = ops::call(t, ops::import_from(t, "re", "_compile_template")?, &[pattern.into(), hashable])?;
+        if let Some(kept) = kept.filter(|kept| kept.len() < KEPT_TEMPLATES) {
+            kept.set(t, hashable, compiled)?;
+        }
         FromValue::require(t, compiled)
     }
 

@@ -2,12 +2,14 @@
 
 mod table;
 
-use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::canonical_combining_class;
+use unicode_normalization::{
+    IsNormalized, UnicodeNormalization, is_nfc_quick, is_nfd_quick, is_nfkc_quick, is_nfkd_quick,
+};
 
 use self::table::{INDEX_BITS, Layout, RECORDS, RUNS};
 use crate::ops::native::prelude::*;
-use crate::text::unicode;
+use crate::text::{encode_code_point, scan, unicode};
 
 pub static MODULE: ModuleDef = ModuleDef {
     name: "unicodedata",
@@ -80,28 +82,45 @@ impl Database {
 
     /// What is not assigned is left alone, and nothing combines across it.
     fn normalize(&self, t: &Thread, form: &str, string: Gc<Str>) -> Result<Gc<Str>> {
-        let normalize: fn(&str, &mut TextBuf) = match form {
-            "NFC" => |run, out| run.nfc().for_each(|c| out.push_code_point(c.into())),
-            "NFD" => |run, out| run.nfd().for_each(|c| out.push_code_point(c.into())),
-            "NFKC" => |run, out| run.nfkc().for_each(|c| out.push_code_point(c.into())),
-            "NFKD" => |run, out| run.nfkd().for_each(|c| out.push_code_point(c.into())),
+        type Form = (fn(&str, &mut TextBuf), fn(&str) -> bool);
+        let (normalize, is_normal): Form = match form {
+            "NFC" => (|run, out| out.extend(run.nfc()), |text| is_nfc_quick(text.chars()) == IsNormalized::Yes),
+            "NFD" => (|run, out| out.extend(run.nfd()), |text| is_nfd_quick(text.chars()) == IsNormalized::Yes),
+            "NFKC" => (|run, out| out.extend(run.nfkc()), |text| is_nfkc_quick(text.chars()) == IsNormalized::Yes),
+            "NFKD" => (|run, out| out.extend(run.nfkd()), |text| is_nfkd_quick(text.chars()) == IsNormalized::Yes),
             _ => raise!(ValueError, "invalid normalization form"),
         };
-        if string.is_ascii() {
+        // Below this first byte, every character is normal and combines with nothing before it.
+        let unstable = match form {
+            "NFC" => 0xCC,
+            "NFD" => 0xC3,
+            _ => 0xC2,
+        };
+        let stable_len = |text: Text| scan::run(text.as_bytes(), |byte| byte < unstable);
+        let (mut out, mut rest) = (TextBuf::new(), string.text());
+        if string.is_ascii() || stable_len(rest) == rest.len() || rest.to_str().is_some_and(is_normal) {
             return Ok(string.to_exact(t));
         }
-        scratch::admit(string.byte_len());
-        let (mut out, mut run) = (TextBuf::with_capacity(string.byte_len()), String::new());
-        for c in string.text().code_points() {
-            if let Some(assigned) = self.assigned(c) {
-                run.push(assigned);
-            } else {
-                normalize(&run, &mut out);
-                run.clear();
-                out.push_code_point(c);
-            }
+        while !rest.is_empty() {
+            let stable = rest.slice(..stable_len(rest));
+            let start = stable.offset_from_end(1);
+            out.push(rest.slice(..start));
+            let mut later = rest.slice(stable.len()..).code_points();
+            let is_loose = |c: u32| encode_code_point(c, &mut [0; 4]).as_bytes()[0] >= unstable;
+            let count = later.clone().take_while(|&c| is_loose(c) && self.assigned(c).is_some()).count();
+            later.by_ref().take(count).count();
+            let run = rest.slice(start..rest.len() - later.as_text().len());
+            scratch::admit(run.len());
+            normalize(run.to_str().unwrap_or_default(), &mut out);
+            later
+                .clone()
+                .next()
+                .filter(|&c| is_loose(c))
+                .and_then(|_| later.next())
+                .inspect(|&c| out.push_code_point(c));
+            rest = later.as_text();
+            t.poll()?;
         }
-        normalize(&run, &mut out);
         Ok(Str::new(t, &out))
     }
 }

@@ -30,14 +30,15 @@ impl<'a> Number<'a> {
 }
 
 impl Spec {
+    #[inline(always)]
     pub(super) fn fill(&self) -> u32 {
         self.fill.unwrap_or(if self.zero { '0' } else { ' ' }.into())
     }
 
     /// Reserves a field whose content has `chars` characters in `len` bytes. Returns the fill on either side.
-    #[inline]
+    #[inline(always)]
     fn margins(&self, out: &mut ByteBuf, align: Align, chars: usize, len: usize) -> [usize; 2] {
-        let padding = self.width.saturating_sub(chars);
+        let padding @ 1.. = self.width.saturating_sub(chars) else { return [0, 0] };
         let fill_len = encode_code_point(self.fill(), &mut [0; 4]).len();
         out.reserve(padding.saturating_mul(fill_len).saturating_add(len));
         match align {
@@ -47,14 +48,18 @@ impl Spec {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_fill(&self, out: &mut ByteBuf, count: usize) {
+        if count == 0 {
+            return;
+        }
         match encode_code_point(self.fill(), &mut [0; 4]).as_bytes() {
             &[byte] => out.pad(byte, count),
             bytes => (0..count).for_each(|_| out.extend_from_slice(bytes)),
         }
     }
 
+    #[inline]
     pub(super) fn place_text<'a>(&self, out: &mut ByteBuf, s: impl StrLike<'a>, default: Align) {
         let chars = if self.width > 0 { s.char_count() } else { 0 };
         let [before, after] = self.margins(out, self.align.unwrap_or(default), chars, s.raw().len());
@@ -64,6 +69,7 @@ impl Spec {
     }
 
     /// Separators, if asked for, go between every `group` digits of the whole part.
+    #[inline(always)]
     pub(super) fn place_number(&self, out: &mut ByteBuf, number: &Number<'_>, group: usize) {
         let align = self.align.unwrap_or(if self.zero { Align::AfterSign } else { Align::Right });
         let sign = if number.is_negative { Some(b'-') } else { self.sign.filter(|&sign| sign != b'-') };
@@ -90,21 +96,33 @@ impl Spec {
         out.extend_from_slice(number.prefix);
         self.push_fill(out, inside);
         let zeros = digits - number.whole.len();
-        if let Some(separator) = self.separator {
-            for (index, digit) in std::iter::repeat_n(b'0', zeros).chain(number.whole.iter().copied()).enumerate() {
-                out.extend((index > 0 && (digits - index).is_multiple_of(group)).then_some(separator));
-                out.push(digit);
+        let first_group = |digits: usize| (digits.max(1) - 1) % group + 1;
+        match self.separator {
+            Some(_) if zeros > 0 => {
+                let padded: ByteBuf = std::iter::repeat_n(b'0', zeros).chain(number.whole.iter().copied()).collect();
+                push_grouped(out, &padded, first_group(digits), group, self.separator);
             }
-        } else {
-            out.pad(b'0', zeros);
-            out.extend_from_slice(number.whole);
+            Some(_) => push_grouped(out, number.whole, first_group(digits), group, self.separator),
+            None => {
+                out.pad(b'0', zeros);
+                out.extend_from_slice(number.whole);
+            }
         }
         out.extend(number.has_point.then_some(b'.'));
-        for (index, digits) in number.fraction.chunks(self.fraction_separator.map_or(usize::MAX, |_| 3)).enumerate() {
-            out.extend(self.fraction_separator.filter(|_| index > 0));
-            out.extend_from_slice(digits);
-        }
+        push_grouped(out, number.fraction, 3, 3, self.fraction_separator);
         out.extend_from_slice(number.suffix);
         self.push_fill(out, after);
+    }
+}
+
+/// Appends `digits`, with any separator after the `first` so many and then after every `group`.
+#[inline(always)]
+fn push_grouped(out: &mut ByteBuf, digits: &[u8], first: usize, group: usize, separator: Option<u8>) {
+    let Some(separator) = separator else { return out.extend_from_slice(digits) };
+    let (first, rest) = digits.split_at(first.min(digits.len()));
+    out.extend_from_slice(first);
+    for digits in rest.chunks(group) {
+        out.push(separator);
+        out.extend_from_slice(digits);
     }
 }

@@ -5,12 +5,7 @@
 
 use super::spec::{Align, Spec};
 use crate::text::number::IntRef;
-use crate::text::{Buffer, Error, Result, StrLike, encode_code_point};
-
-pub enum Piece<S> {
-    Literal(S),
-    Conversion(Conversion<S>),
-}
+use crate::text::{Buffer, Error, Result, StrLike, encode_code_point, scan};
 
 /// What a conversion wants of its argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,50 +40,53 @@ pub struct Conversion<S> {
     spec: Spec,
 }
 
-/// The pieces of a template. It ends after an error.
-pub struct Pieces<S> {
+/// A place in a template.
+pub struct Cursor<S> {
     template: S,
     at: usize,
 }
 
-impl<'a, S: StrLike<'a>> Iterator for Pieces<S> {
-    type Item = Result<Piece<S>>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let rest = self.template.part(self.at..);
-        let (len, skipped) = match rest.raw() {
-            [] => return None,
-            [b'%', b'%', ..] => (1, 2),
-            [b'%', ..] => {
-                let conversion = self.read_conversion().inspect_err(|_| self.at = self.template.raw().len());
-                return Some(conversion.map(Piece::Conversion));
-            }
-            bytes => memchr::memchr(b'%', bytes).map_or((bytes.len(), bytes.len()), |len| (len, len)),
-        };
-        self.at += skipped;
-        Some(Ok(Piece::Literal(rest.part(..len))))
-    }
-}
-
-impl<'a, S: StrLike<'a>> Pieces<S> {
+impl<'a, S: StrLike<'a>> Cursor<S> {
     pub fn new(template: S) -> Self {
         Self { template, at: 0 }
     }
 
-    #[inline]
+    /// Appends the literal text up to the next conversion. Gives what follows its `%`, or `None` at the end.
+    #[inline(always)]
+    pub fn copy_literal(&mut self, out: &mut S::Buf) -> Option<&'a [u8]> {
+        loop {
+            let rest = &self.template.raw()[self.at..];
+            let len = scan::until(rest, |word| scan::equal(word, b'%'));
+            out.raw_mut().extend_from_slice(&rest[..len]);
+            self.at += len + 1;
+            match rest.get(len + 1..)? {
+                [b'%', ..] => out.raw_mut().push(b'%'),
+                conversion => return Some(conversion),
+            }
+            self.at += 1;
+        }
+    }
+
+    /// Passes a conversion that is just one letter, which the caller has dealt with.
+    #[inline(always)]
+    pub fn skip_code(&mut self) {
+        self.at += 1;
+    }
+
+    #[inline(always)]
     fn eat(&mut self, wanted: impl Fn(u8) -> bool) -> Option<u8> {
         let byte = *self.template.raw().get(self.at).filter(|&&byte| wanted(byte))?;
         self.at += 1;
         Some(byte)
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip(&mut self, wanted: u8) -> bool {
         self.eat(|byte| byte == wanted).is_some()
     }
 
-    fn read_conversion(&mut self) -> Result<Conversion<S>> {
-        self.at += 1;
+    #[inline(always)]
+    pub fn read_conversion(&mut self) -> Result<Conversion<S>> {
         let key = self.skip(b'(').then(|| self.read_key()).transpose()?;
         let mut spec = Spec::default();
         while let Some(flag) = self.eat(|byte| matches!(byte, b'-' | b'+' | b' ' | b'#' | b'0')) {
@@ -128,7 +126,7 @@ impl<'a, S: StrLike<'a>> Pieces<S> {
         Ok(self.template.part(start..self.at - 1))
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_number(&mut self, max: usize, too_big: &str) -> Result<usize> {
         let mut number = 0usize;
         while let Some(digit) = self.eat(|byte| byte.is_ascii_digit()) {
@@ -139,6 +137,12 @@ impl<'a, S: StrLike<'a>> Pieces<S> {
 }
 
 impl<'a, S: StrLike<'a>> Conversion<S> {
+    /// Whether it has no flag, width or precision.
+    #[inline(always)]
+    pub fn is_bare(&self) -> bool {
+        self.spec == Spec::default()
+    }
+
     pub fn set_width(&mut self, width: isize) {
         self.spec.width = width.unsigned_abs();
         if width < 0 {
@@ -151,6 +155,7 @@ impl<'a, S: StrLike<'a>> Conversion<S> {
     }
 
     /// Python takes the argument before it complains of an unknown code.
+    #[inline(always)]
     pub fn kind(&self) -> Result<Kind> {
         Ok(match u8::try_from(self.code).unwrap_or(0) {
             b's' => Kind::Str,
@@ -219,22 +224,18 @@ mod tests {
 
     /// Gives every conversion -6 for a `*` and a fixed value of its kind.
     fn format(template: &str) -> Result<String> {
-        let mut out = TextBuf::new();
-        for piece in Pieces::new(Text::from(template)) {
-            match piece? {
-                Piece::Literal(text) => out.push(text),
-                Piece::Conversion(mut conversion) => {
-                    if conversion.takes_width {
-                        conversion.set_width(-6);
-                    }
-                    match conversion.kind()? {
-                        Kind::Decimal | Kind::Index => conversion.format_int(&mut out, 42.into(), 0),
-                        Kind::Float => conversion.format_float(&mut out, -2.5),
-                        Kind::Char => conversion.format_char(&mut out, 233.into()),
-                        _ => conversion.format_str(&mut out, conversion.key.unwrap_or("éab".into())),
-                    }?;
-                }
+        let (mut out, mut cursor) = (TextBuf::new(), Cursor::new(Text::from(template)));
+        while cursor.copy_literal(&mut out).is_some() {
+            let mut conversion = cursor.read_conversion()?;
+            if conversion.takes_width {
+                conversion.set_width(-6);
             }
+            match conversion.kind()? {
+                Kind::Decimal | Kind::Index => conversion.format_int(&mut out, 42.into(), 0),
+                Kind::Float => conversion.format_float(&mut out, -2.5),
+                Kind::Char => conversion.format_char(&mut out, 233.into()),
+                _ => conversion.format_str(&mut out, conversion.key.unwrap_or("éab".into())),
+            }?;
         }
         Ok(out.to_string())
     }

@@ -33,6 +33,7 @@ pub struct Spec {
 }
 
 impl Spec {
+    #[inline(always)]
     pub fn parse(text: Text<'_>, type_name: &str) -> Result<Self> {
         let mut rest = Cursor(text);
         let mut spec = Self::default();
@@ -66,7 +67,11 @@ impl Spec {
         Ok(spec)
     }
 
+    #[inline(always)]
     pub(super) fn check_separators(&self, kind: u32) -> Result<()> {
+        if self.separator.or(self.fraction_separator).is_none() {
+            return Ok(());
+        }
         let misplaced = match (char::from_u32(kind), self.separator) {
             (Some('d' | 'e' | 'E' | 'f' | 'F' | 'g' | 'G' | '%' | '\0'), _) => None,
             (Some('b' | 'o' | 'x' | 'X'), Some(b'_')) => None,
@@ -87,6 +92,7 @@ pub(super) fn show_code(code: u32) -> String {
     }
 }
 
+#[inline(always)]
 fn alignment(byte: u8) -> Option<Align> {
     Some(match byte {
         b'<' => Align::Left,
@@ -101,7 +107,7 @@ fn alignment(byte: u8) -> Option<Align> {
 pub(super) struct Cursor<'a>(pub Text<'a>);
 
 impl Cursor<'_> {
-    #[inline]
+    #[inline(always)]
     fn eat(&mut self, choices: &[u8]) -> Option<u8> {
         let byte = *self.0.as_bytes().first().filter(|byte| choices.iter().any(|choice| choice == *byte))?;
         self.0 = self.0.slice(1..);
@@ -109,7 +115,7 @@ impl Cursor<'_> {
     }
 
     /// Decimal digits of any script.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self) -> Result<Option<usize>> {
         let mut number: Option<isize> = None;
         while let Some((c, len)) = self.0.char_at(0)
@@ -122,7 +128,7 @@ impl Cursor<'_> {
         Ok(number.map(isize::unsigned_abs))
     }
 
-    #[inline]
+    #[inline(always)]
     fn separator(&mut self) -> Result<Option<u8>> {
         let Some(separator) = self.eat(b",_") else { return Ok(None) };
         match self.eat(if separator == b',' { b"_" } else { b"," }) {

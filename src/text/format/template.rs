@@ -1,7 +1,7 @@
 //! Parsing `str.format` templates and their field names.
 
 use super::spec::{Cursor, show_code};
-use crate::text::{Error, Result, StrLike, Text};
+use crate::text::{Error, Result, StrLike, Text, scan};
 
 /// Literal text and the field after it: one item of `_string.formatter_parser`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,26 +40,34 @@ impl<'a> Pieces<'a> {
 impl<'a> Iterator for Pieces<'a> {
     type Item = Result<Piece<'a>>;
 
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         advance(&mut self.0, read_piece)
     }
 }
 
 /// Reads an item from the front of `rest`, which an error empties.
-#[inline]
+#[inline(always)]
 fn advance<'a, T>(rest: &mut Text<'a>, read: impl Fn(Text<'a>) -> Result<(T, Text<'a>)>) -> Option<Result<T>> {
     let text = std::mem::take(rest);
-    (!text.is_empty()).then(|| {
-        let item;
-        (item, *rest) = read(text)?;
-        Ok(item)
-    })
+    if text.is_empty() {
+        return None;
+    }
+    Some(read(text).map(|(item, after)| {
+        *rest = after;
+        item
+    }))
 }
 
+#[inline(always)]
 fn read_piece(text: Text<'_>) -> Result<(Piece<'_>, Text<'_>)> {
     let plain = |end, rest| Ok((Piece { literal: text.slice(..end), field: None }, text.slice(rest..)));
-    let Some(at) = memchr::memchr2(b'{', b'}', text.as_bytes()) else { return plain(text.len(), text.len()) };
+    let at = scan::until(text.as_bytes(), |word| scan::equal(word, b'{') | scan::equal(word, b'}'));
     match text.as_bytes()[at..] {
+        [] => plain(at, at),
+        [b'{', b'}', ..] => {
+            Ok((Piece { literal: text.slice(..at), field: Some(Field::default()) }, text.slice(at + 2..)))
+        }
         [b'{', b'{', ..] | [b'}', b'}', ..] => plain(at + 1, at + 2),
         [b'}', ..] => Err(Error::value("Single '}' encountered in format string")),
         [_] => Err(Error::value("Single '{' encountered in format string")),
@@ -71,6 +79,7 @@ fn read_piece(text: Text<'_>) -> Result<(Piece<'_>, Text<'_>)> {
 }
 
 /// Reads from just after the opening brace.
+#[inline(always)]
 fn read_field(text: Text<'_>) -> Result<(Field<'_>, Text<'_>)> {
     let bytes = text.as_bytes();
     let mut at = name_len(bytes)?;
@@ -96,6 +105,7 @@ fn read_field(text: Text<'_>) -> Result<(Field<'_>, Text<'_>)> {
     Err(Error::value("unmatched '{' in format spec"))
 }
 
+#[inline(always)]
 fn name_len(bytes: &[u8]) -> Result<usize> {
     let mut in_brackets = false;
     for (at, &byte) in bytes.iter().enumerate() {
@@ -119,6 +129,7 @@ pub enum Key<'a> {
 }
 
 impl<'a> Key<'a> {
+    #[inline(always)]
     fn new(text: Text<'a>) -> Result<Self> {
         let mut rest = Cursor(text);
         Ok(rest.number()?.filter(|_| rest.0.is_empty()).map_or(Self::Name(text), Self::Index))
@@ -139,19 +150,22 @@ pub struct Accessors<'a>(Text<'a>);
 impl<'a> Iterator for Accessors<'a> {
     type Item = Result<Accessor<'a>>;
 
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         advance(&mut self.0, read_accessor)
     }
 }
 
 /// `_string.formatter_field_name_split`
+#[inline(always)]
 pub fn split_field_name(name: Text<'_>) -> Result<(Key<'_>, Accessors<'_>)> {
     let (first, rest) = split_name(name);
     Ok((Key::new(first)?, Accessors(rest)))
 }
 
+#[inline(always)]
 fn split_name(text: Text<'_>) -> (Text<'_>, Text<'_>) {
-    let end = text.as_bytes().iter().position(|byte| b".[".contains(byte)).unwrap_or(text.len());
+    let end = text.as_bytes().iter().position(|byte| matches!(byte, b'.' | b'[')).unwrap_or(text.len());
     (text.slice(..end), text.slice(end..))
 }
 
@@ -184,6 +198,7 @@ pub struct Numbering {
 
 impl Numbering {
     /// The argument that the first part of a field name stands for.
+    #[inline(always)]
     pub fn resolve<'a>(&mut self, key: Key<'a>) -> Result<Key<'a>> {
         const MANUAL: &str = "manual field specification";
         const AUTOMATIC: &str = "automatic field numbering";

@@ -6,13 +6,14 @@ use crate::scratch::ByteBuf;
 use crate::text::number::{IntRef, Notation, Style, push_magnitude};
 use crate::text::{Error, Result, StrLike, Text, TextBuf, encode_code_point};
 
+#[inline(always)]
 fn refuse(is_present: bool, message: &str) -> Result<()> {
     if is_present { Err(Error::value(message)) } else { Ok(()) }
 }
 
 impl Spec {
     /// The format code, if it is one of `known`.
-    #[inline]
+    #[inline(always)]
     fn code(&self, known: &[u8], type_name: &str) -> Result<Option<u8>> {
         let Some(kind) = self.kind else { return Ok(None) };
         let unknown = || format!("Unknown format code '{}' for object of type '{type_name}'", show_code(kind));
@@ -93,6 +94,11 @@ impl Spec {
         };
         let style = Style { notation, alternate: self.alternate, dot_zero };
         let is_percent = code == Some(b'%');
+        let is_bare = self.width == 0 && self.sign.or(self.separator).or(self.fraction_separator).is_none();
+        if is_bare && !self.unsigned_zero && code.is_none_or(|code| code.is_ascii_lowercase()) {
+            out.extend((value.is_sign_negative() && !value.is_nan()).then_some(b'-'));
+            return Ok(push_magnitude(out, value, style));
+        }
         let mut text = ByteBuf::up_to(Text::MAX_LEN);
         push_magnitude(&mut text, if is_percent { value * 100.0 } else { value }, style);
         text.extend(is_percent.then_some(b'%'));

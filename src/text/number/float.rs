@@ -1,6 +1,6 @@
 //! Floats as correctly rounded decimal digits.
 
-use super::int::SmallDigits;
+use super::int::{SmallDigits, short_decimal};
 use super::parse::parse_plain;
 use crate::scratch::ByteBuf;
 use crate::text::{Error, Result, TextBuf};
@@ -31,34 +31,52 @@ pub(in crate::text) struct Style {
 
 /// `0.digits * 10^point`, without leading or trailing zeros. Zero has no digits and its point at 1.
 struct Decimal {
-    digits: Vec<u8>,
+    digits: ByteBuf,
     point: isize,
 }
 
 impl Decimal {
     /// Reads what Rust or `zmij` printed.
-    fn read(printed: String) -> Self {
-        let (mantissa, exponent) = printed.split_once('e').unwrap_or((&printed, "0"));
-        let point = mantissa.find('.').unwrap_or(mantissa.len()) as isize + exponent.parse().unwrap_or(0);
-        let len = mantissa.trim_end_matches(['0', '.']).len();
-        let mut digits = printed.into_bytes();
-        digits.truncate(len);
-        digits.retain(|&byte| byte != b'.');
-        let zeros = digits.iter().take_while(|&&digit| digit == b'0').count();
-        digits.drain(..zeros);
-        Self { point: if digits.is_empty() { 1 } else { point - zeros as isize }, digits }
+    fn read(printed: &str) -> Self {
+        let (mantissa, exponent) =
+            printed.as_bytes().split_at(printed.bytes().take_while(|&byte| byte != b'e').count());
+        let whole_len = mantissa.iter().take_while(|&&byte| byte != b'.').count();
+        let all = mantissa.iter().copied().filter(|&byte| byte != b'.');
+        let zeros = all.clone().take_while(|&digit| digit == b'0').count();
+        let mut digits: ByteBuf = all.skip(zeros).collect();
+        digits.truncate(digits.iter().rposition(|&digit| digit != b'0').map_or(0, |last| last + 1));
+        let exponent = exponent.get(1..).and_then(short_decimal).unwrap_or(0) as isize;
+        Self { point: if digits.is_empty() { 1 } else { whole_len as isize + exponent - zeros as isize }, digits }
     }
 
     fn shortest(magnitude: f64) -> Self {
-        Self::read(zmij::Buffer::new().format_finite(magnitude).into())
+        Self::read(zmij::Buffer::new().format_finite(magnitude))
     }
 
     fn significant(magnitude: f64, count: usize) -> Self {
-        Self::read(format!("{magnitude:.*e}", count.min(EXACT_DIGITS) - 1))
+        Self::scaled_to(magnitude, count)
+            .unwrap_or_else(|| Self::read(&format!("{magnitude:.*e}", count.min(EXACT_DIGITS) - 1)))
+    }
+
+    /// As `significant`, when machine arithmetic is enough.
+    fn scaled_to(magnitude: f64, count: usize) -> Option<Self> {
+        let too_long = 10u64.checked_pow(count.try_into().ok()?)?;
+        // A bit is worth 0.30103 digits, so this is the place of the point or the one before.
+        let mut point = (f64::from(decompose(magnitude).1 + 52) * std::f64::consts::LOG10_2 + 400.0) as isize - 399;
+        loop {
+            match scale(magnitude, (count as isize - point).try_into().ok()?)? {
+                scaled if scaled >= too_long => point += 1,
+                scaled => {
+                    let mut digits = ByteBuf::from(SmallDigits::of_magnitude(scaled, 10).as_text().as_bytes());
+                    digits.truncate(digits.iter().rposition(|&digit| digit != b'0')? + 1);
+                    return Some(Self { digits, point });
+                }
+            }
+        }
     }
 
     fn fixed(magnitude: f64, places: usize) -> Self {
-        Self::read(format!("{magnitude:.*}", places.min(EXACT_DIGITS)))
+        Self::read(&format!("{magnitude:.*}", places.min(EXACT_DIGITS)))
     }
 }
 
@@ -108,6 +126,7 @@ pub(in crate::text) fn push_magnitude(out: &mut ByteBuf, value: f64, style: Styl
 }
 
 /// Appends `0.digits * 10^point` with at least `places` digits after the point.
+#[inline(always)]
 fn push_positional(out: &mut ByteBuf, digits: &[u8], point: isize, places: usize, force_point: bool) {
     let (whole, fraction) = digits.split_at(point.clamp(0, digits.len() as isize) as usize);
     let whole_end = out.len() + point.max(1) as usize;

@@ -7,7 +7,7 @@ use dashu_int::{IBig, Sign, UBig};
 
 use super::parse::{split_sign, to_ascii, trim};
 use crate::scratch::ByteBuf;
-use crate::text::{Error, Result, StrLike, Text, TextBuf, quote};
+use crate::text::{Buffer, Error, Result, StrLike, Text, TextBuf, quote};
 
 /// An int that is `Big` only if it does not fit an `i64`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,7 +59,7 @@ impl IntRef<'_> {
     }
 
     /// Lends `then` the digits of the magnitude, in lower case. The radix is 2, 8, 10 or 16.
-    #[inline]
+    #[inline(always)]
     pub(in crate::text) fn with_digits<T>(
         self,
         radix: u8,
@@ -68,12 +68,43 @@ impl IntRef<'_> {
     ) -> Result<T> {
         match self {
             Self::Small(value) => then(SmallDigits::of_magnitude(value.unsigned_abs(), radix).as_mut()),
-            Self::Big(value) => then(&mut big_digits(&value.unsigned_abs(), radix, max_digits)?),
+            Self::Big(value) => then(&mut big_digits(value, radix, max_digits)?),
         }
     }
 }
 
-fn big_digits(magnitude: &UBig, radix: u8, max_digits: usize) -> Result<ByteBuf> {
+/// For so few limbs, dividing by a word again and again is quickest.
+const FEW_LIMBS: usize = 16;
+
+fn few_digits(limbs: &[u64]) -> ByteBuf {
+    const GROUP: usize = 19;
+    const BASE: u128 = 10u128.pow(GROUP as u32);
+    let (mut quotient, mut len) = ([0; FEW_LIMBS], limbs.len());
+    let (mut groups, mut count) = ([0; FEW_LIMBS + 1], 0);
+    quotient[..len].copy_from_slice(limbs);
+    while len > 0 {
+        for limb in quotient[..len].iter_mut().rev() {
+            let dividend = u128::from(groups[count]) << 64 | u128::from(*limb);
+            *limb = (dividend / BASE) as u64;
+            groups[count] = (dividend - u128::from(*limb) * BASE) as u64;
+        }
+        (len, count) = (len - usize::from(quotient[len - 1] == 0), count + 1);
+    }
+    let mut digits = ByteBuf::new();
+    for &group in groups[..count].iter().rev() {
+        let len = if digits.is_empty() { group.max(1).ilog10() as usize + 1 } else { GROUP };
+        write_digits(digits.spare(len), group);
+        digits.advance(len);
+    }
+    digits
+}
+
+fn big_digits(value: &IBig, radix: u8, max_digits: usize) -> Result<ByteBuf> {
+    let limbs = value.as_sign_words().1;
+    if radix == 10 && (1..=FEW_LIMBS).contains(&limbs.len()) && !exceeds(20 * limbs.len(), max_digits) {
+        return Ok(few_digits(limbs));
+    }
+    let magnitude = value.unsigned_abs();
     let check =
         |count| if radix == 10 && exceeds(count, max_digits) { Err(over_limit(max_digits, "")) } else { Ok(()) };
     // A bit is worth just over 0.30102 digits, so nearly all refusals need no conversion.
@@ -97,53 +128,88 @@ fn over_limit(max_digits: usize, detail: &str) -> Error {
 }
 
 /// The text of a machine integer, held without allocating.
-pub struct SmallDigits {
+pub(super) struct SmallDigits {
     buffer: [u8; 64],
     start: usize,
 }
 
 impl SmallDigits {
     /// Python's `str(value)`.
-    #[inline]
+    #[inline(always)]
     pub fn new(value: i64) -> Self {
-        let mut digits = Self::of_magnitude(value.unsigned_abs(), 10);
-        if value < 0 {
-            digits.prepend(b'-');
+        let mut digits = Self { buffer: [0; 64], start: 64 - decimal_len(value) };
+        write_decimal(digits.as_mut(), value);
+        digits
+    }
+
+    #[inline(always)]
+    pub(super) fn of_magnitude(value: u64, radix: u8) -> Self {
+        let bits = radix.ilog2();
+        let len = if radix == 10 { value.max(1).ilog10() } else { value.max(1).ilog2() / bits } as usize + 1;
+        let mut digits = Self { buffer: [0; 64], start: 64 - len };
+        if radix == 10 {
+            write_digits(digits.as_mut(), value);
+        } else {
+            for (digit, nth) in digits.as_mut().iter_mut().rev().zip(0..) {
+                *digit = b"0123456789abcdef"[(value >> (nth * bits) & u64::from(radix - 1)) as usize & 15];
+            }
         }
         digits
     }
 
-    #[inline]
-    pub(super) fn of_magnitude(mut value: u64, radix: u8) -> Self {
-        let mut digits = Self { buffer: [0; 64], start: 64 };
-        loop {
-            let (rest, digit) = match radix {
-                10 => (value / 10, value % 10),
-                _ => (value >> radix.ilog2(), value & u64::from(radix - 1)),
-            };
-            digits.prepend(b"0123456789abcdef"[digit as usize & 0xF]);
-            value = rest;
-            if value == 0 {
-                return digits;
-            }
-        }
-    }
-
-    #[inline]
-    fn prepend(&mut self, byte: u8) {
-        self.start -= 1;
-        self.buffer[self.start] = byte;
-    }
-
-    #[inline]
+    #[inline(always)]
     fn as_mut(&mut self) -> &mut [u8] {
         &mut self.buffer[self.start..]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn as_text(&self) -> Text<'_> {
         Text::from_encoded(&self.buffer[self.start..])
     }
+}
+
+/// The length of `str(value)`.
+#[inline(always)]
+pub fn decimal_len(value: i64) -> usize {
+    usize::from(value < 0) + value.unsigned_abs().max(1).ilog10() as usize + 1
+}
+
+/// Fills `room`, which is `decimal_len(value)` long, with `str(value)`.
+#[inline(always)]
+pub fn write_decimal(room: &mut [u8], value: i64) {
+    write_digits(room, value.unsigned_abs());
+    if value < 0 {
+        room[0] = b'-';
+    }
+}
+
+/// Fills `room` with the last digits of `value`.
+#[inline(always)]
+fn write_digits(room: &mut [u8], mut value: u64) {
+    static PAIRS: [[u8; 2]; 100] = {
+        let (mut pairs, mut number) = ([[0; 2]; 100], 0);
+        while number < 100 {
+            pairs[number as usize] = [b'0' + number / 10, b'0' + number % 10];
+            number += 1;
+        }
+        pairs
+    };
+    let mut end = room.len();
+    while end >= 2 {
+        room[end - 2..end].copy_from_slice(&PAIRS[(value % 100) as usize]);
+        (end, value) = (end - 2, value / 100);
+    }
+    if end == 1 {
+        room[0] = b'0' + (value % 10) as u8;
+    }
+}
+
+/// Appends Python's `str(value)`.
+#[inline(always)]
+pub fn push_decimal(out: &mut impl Buffer, value: i64) {
+    let len = decimal_len(value);
+    write_decimal(out.raw_mut().spare(len), value);
+    out.raw_mut().advance(len);
 }
 
 /// Appends Python's `str(value)`.
@@ -158,7 +224,24 @@ pub fn push_int<'a>(out: &mut TextBuf, value: impl Into<IntRef<'a>>, max_digits:
 }
 
 /// Python's `int(s, base)`.
+#[inline(always)]
 pub fn parse_int<'a, S: StrLike<'a>>(s: S, base: i64, max_digits: usize) -> Result<Int> {
+    match short_decimal(s.raw()).filter(|_| base == 10) {
+        Some(value) => Ok(Int::Small(value)),
+        None => parse_any_int(s, base, max_digits),
+    }
+}
+
+/// The value of a few plain digits, with or without a sign.
+#[inline(always)]
+pub fn short_decimal(text: &[u8]) -> Option<i64> {
+    let (is_negative, digits) = split_sign(text);
+    let append = |value: i64, byte: &u8| byte.is_ascii_digit().then(|| value * 10 + i64::from(byte - b'0'));
+    let magnitude = (1..=18).contains(&digits.len()).then(|| digits.iter().try_fold(0, append))??;
+    Some(if is_negative { -magnitude } else { magnitude })
+}
+
+fn parse_any_int<'a, S: StrLike<'a>>(s: S, base: i64, max_digits: usize) -> Result<Int> {
     if base != 0 && !(2..=36).contains(&base) {
         return Err(Error::value("int() base must be >= 2 and <= 36, or 0"));
     }

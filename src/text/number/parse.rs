@@ -51,10 +51,28 @@ pub(super) fn parse_plain(text: &[u8]) -> Option<f64> {
     str::from_utf8(text).ok()?.parse().ok()
 }
 
+/// Digits around a point, so few that they and their scale are exact, and so their quotient is correctly rounded.
+#[inline(always)]
+fn short_fraction(text: &[u8]) -> Option<f64> {
+    const SCALES: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    let (is_negative, digits @ [b'0'..=b'9', ..]) = split_sign(text) else { return None };
+    let (mut scaled, mut places) = (0, None);
+    for (at, &byte) in Some(digits).filter(|all| all.len() < SCALES.len())?.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => scaled = scaled * 10 + i64::from(byte - b'0'),
+            b'.' if places.is_none() => places = Some(digits.len() - 1 - at),
+            _ => return None,
+        }
+    }
+    let magnitude = scaled as f64 / SCALES[places.unwrap_or(0)];
+    Some(if is_negative { -magnitude } else { magnitude })
+}
+
 /// Python's `float(s)`.
+#[inline]
 pub fn parse_float<'a>(s: impl StrLike<'a>) -> Result<f64> {
-    normalize(s)
-        .and_then(|text| parse_plain(trim(&text)))
+    (short_fraction(s.raw()).or_else(|| parse_plain(s.raw())))
+        .or_else(|| parse_plain(trim(&normalize(s)?)))
         .ok_or_else(|| Error::value(format!("could not convert string to float: {}", quote::repr(s))))
 }
 

@@ -3,6 +3,7 @@
 use super::byte_set::ByteSet;
 use super::sre::{self, InvalidCode, Reader, Result, require};
 use crate::text::string::decode_first;
+use crate::text::traits::{self, Case};
 use crate::text::unicode;
 
 /// `_sre.ascii_iscased`
@@ -22,7 +23,7 @@ pub fn unicode_is_cased(c: u32) -> bool {
 
 /// `_sre.unicode_tolower`
 pub fn unicode_to_lower(c: u32) -> u32 {
-    if c < 0x80 { ascii_to_lower(c) } else { unicode::to_lower(c).first() }
+    if c < 0x80 { ascii_to_lower(c) } else { Case::Lower.single(c).unwrap_or_else(|| Case::Lower.of(c).first()) }
 }
 
 /// `\w`
@@ -30,7 +31,7 @@ pub fn unicode_to_lower(c: u32) -> u32 {
 pub(super) fn is_word(c: u32, is_unicode: bool) -> bool {
     match c {
         ..0x80 => (c as u8).is_ascii_alphanumeric() || c == u32::from('_'),
-        _ => is_unicode && unicode::is_alnum(c),
+        _ => is_unicode && traits::has(c, traits::ALNUM),
     }
 }
 
@@ -89,6 +90,7 @@ impl Member {
         })
     }
 
+    #[inline(always)]
     fn contains(&self, c: u32) -> bool {
         let bit = |bits: &[u32], index: usize| bits.get(index / 32).is_some_and(|word| word >> (index % 32) & 1 != 0);
         match *self {
@@ -112,13 +114,14 @@ impl Member {
     }
 }
 
+#[inline(always)]
 fn in_category(pair: u32, c: u32) -> bool {
     match pair {
         0 => matches!(c, 0x30..=0x39),
         1 => matches!(c, 0x09..=0x0D | 0x20),
         2 | 4 => is_word(c, false),
         3 => c == u32::from('\n'),
-        5 => unicode::is_decimal(c),
+        5 => traits::has(c, traits::DECIMAL),
         6 => unicode::is_space(c),
         7 => is_word(c, true),
         _ => unicode::is_line_break(c),
@@ -163,7 +166,11 @@ impl Definition {
         Ok(Self { members, is_negated, fold })
     }
 
+    #[inline(always)]
     fn contains(&self, c: u32) -> bool {
+        if let ([only], Fold::None) = (&self.members[..], self.fold) {
+            return only.contains(c) != self.is_negated;
+        }
         let test = |c| self.members.iter().any(|member| member.contains(c));
         let lower = self.fold.lower(c);
         (test(lower) || self.fold == Fold::Locale && ascii_is_cased(c) && test(lower ^ 0x20)) != self.is_negated

@@ -18,6 +18,8 @@ enum Scan {
     Prefix(Box<Finder<'static>>),
     OneOf([u8; 3]),
     FirstSet,
+    /// The pattern opens with a member of this class, which the first byte alone may not tell.
+    Member(u32),
 }
 
 impl Start {
@@ -36,6 +38,7 @@ impl Start {
             (_, &[a]) => Scan::OneOf([a, a, a]),
             (_, &[a, b]) => Scan::OneOf([a, b, b]),
             (_, &[a, b, c]) => Scan::OneOf([a, b, c]),
+            (Some(&(Op::Char(class) | Op::Run { class, min: 1.., .. })), _) => Scan::Member(class),
             _ => Scan::FirstSet,
         };
         let reads_groups = ops.iter().any(|op| matches!(op, Op::Backreference(..)));
@@ -58,6 +61,10 @@ impl Regex {
             Scan::LineStart => memchr::memchr(b'\n', &subject[from - 1..]),
             Scan::Prefix(ref finder) => finder.find(rest),
             Scan::OneOf([a, b, c]) => memchr::memchr3(a, b, c, rest),
+            Scan::Member(class) => {
+                let (first, class) = (&self.first[0], &self.classes[class as usize]);
+                (0..rest.len()).find(|&at| first.contains(rest[at]) && class.step(rest, at).is_some())
+            }
             Scan::FirstSet => {
                 let first = &self.first[0];
                 rest.iter().position(|&byte| first.contains(byte)).or(first.has_end().then_some(rest.len()))
