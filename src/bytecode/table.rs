@@ -189,9 +189,9 @@ macro_rules! instruction_table {
                 /// `dst` = a function of `code`, whose `parts` lie in consecutive registers from `first`
                 MakeFunction { dst: Out, first: Window, parts: FunctionParts, code: Const } => calls::make_function;
                 /// `return src`
-                Return { src: In } => returns::finish, returns::plainly;
+                Return { src: In } => returns::finish, returns::plainly, returns::from_generator;
                 /// `return value`
-                ReturnConst { value: Const } => returns::finish, returns::plainly;
+                ReturnConst { value: Const } => returns::finish, returns::plainly, returns::from_generator;
 
                 /// Return a generator, coroutine or async generator that will resume after this instruction
                 MakeGenerator {} => generators::make_generator, generators::make_generator_fast;

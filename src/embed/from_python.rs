@@ -31,7 +31,7 @@ pub trait FromPython: Sized {
 macro_rules! from_python {
     ($([$($generics:tt)*] $kind:ty => |$t:pat_param, $value:ident| $convert:expr $(, unboxed $unboxed:expr)?;)*) => {$(
         impl<$($generics)*> FromPython for $kind {
-            #[inline]
+            #[inline(always)]
             fn from_python(object: &Local<'_>) -> Result<Self> {
                 let $value = object.value();
                 $(if let Some(unboxed) = $unboxed {

@@ -24,6 +24,8 @@ struct Descriptor {
     swept: u32,
     /// Marked cells, when last counted.
     live: u32,
+    /// Cells that the sweep has found free since the last collection, and has passed over all the same.
+    wasted: u32,
     /// The allocator's class of small cells.
     class: u32,
 }
@@ -63,8 +65,16 @@ impl Block {
 
     fn describe(self, class: u32, cell_size: usize, reciprocal: u32, cell_count: usize) {
         let first_cell = (CACHE_LINE + cell_count).next_multiple_of(CACHE_LINE) as u32;
-        let descriptor =
-            Descriptor { cell_size, reciprocal, first_cell, cell_count: cell_count as u32, swept: 0, live: 0, class };
+        let descriptor = Descriptor {
+            cell_size,
+            reciprocal,
+            first_cell,
+            cell_count: cell_count as u32,
+            swept: 0,
+            live: 0,
+            wasted: 0,
+            class,
+        };
         // SAFETY: the block is mapped, aligned and the caller's alone.
         unsafe { self.descriptor().write(descriptor) };
     }
@@ -178,13 +188,22 @@ impl Block {
         (live.into(), before as usize)
     }
 
+    /// The cells that the last sweep could not use. It forgets them.
+    pub fn take_wasted(self) -> usize {
+        // SAFETY: the world is stopped.
+        unsafe { std::mem::take(&mut (*self.descriptor()).wasted) as usize }
+    }
+
     /// Sweeps on to the next run of at most `max_cells` free cells, and zeroes it.
     pub fn next_run(self, max_cells: usize) -> Option<Range<usize>> {
         let (marks, size) = (self.marks(), self.cell_size());
         loop {
             let from = self.swept();
-            let start = from + memchr::memchr(0, &marks[from..])?;
-            let end = memchr::memchr(1, &marks[start..]).map_or(marks.len(), |length| start + length);
+            let start = from + leading(1, &marks[from..]);
+            if start == marks.len() {
+                return None;
+            }
+            let end = start + leading(0, &marks[start..]);
             // A new object is written often, so it shares no cache line with an old one that other threads may read.
             let (mut first, mut last) = (start, end);
             while first < last && start > 0 && marks[start - 1] != 0 && self.share_line(start - 1, first) {
@@ -197,6 +216,8 @@ impl Block {
             last = last.min(swept);
             (start..first).chain(last..swept).for_each(|index| self.set_free(index));
             self.set_swept(swept);
+            // SAFETY: as in `swept`.
+            unsafe { (*self.descriptor()).wasted += (swept - start - (last - first)) as u32 };
             if first < last {
                 set_accessible(self.address_of(first), (last - first) * size, true);
                 // SAFETY: the cells are unmarked and were not yet swept, so nothing points to them.
@@ -237,4 +258,17 @@ impl Block {
         // SAFETY: `large_extent` leaves a byte for each card after the cell.
         (unsafe { &*((self.address_of(1) + index) as *const AtomicU8) }, start..start + CARD_SIZE)
     }
+}
+
+/// How many of the first marks are `mark`. Most runs are too short to repay a call to `memchr`.
+#[inline(always)]
+fn leading(mark: u8, marks: &[u8]) -> usize {
+    let (words, rest) = marks.as_chunks::<8>();
+    for (index, &word) in words.iter().enumerate() {
+        let differences = u64::from_le_bytes(word) ^ u64::from_le_bytes([mark; 8]);
+        if differences != 0 {
+            return index * 8 + differences.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + rest.iter().take_while(|&&other| other == mark).count()
 }

@@ -52,6 +52,7 @@ impl Heap {
         }
     }
 
+    #[inline]
     pub fn collections(&self) -> u64 {
         self.collections.load(Relaxed)
     }

@@ -48,11 +48,13 @@ impl Pool {
         self.partial[class].pop().or_else(|| self.free.pop().inspect(|block| block.format(class, cell_size)))
     }
 
-    /// Files a block by its count of `live` cells. One that is nearly full waits for a full collection.
+    /// Files a block by its count of `live` cells. One that is nearly full, or whose gaps were too small to use, waits
+    /// for a full collection.
     pub fn give(&mut self, block: Block, live: usize) {
+        let unusable = live + block.take_wasted();
         if live == 0 {
             self.free.push(block);
-        } else if live * 4 <= block.cell_count() * 3 {
+        } else if unusable * 4 <= block.cell_count() * 3 {
             self.partial[block.class()].push(block);
         }
     }

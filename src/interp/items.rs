@@ -38,18 +38,28 @@ pub fn get_simply(c: &mut Cursor, op: &impl Subscript) -> Option<Flow> {
     c.put(dst, ops::simple_item(c.t, container, key)?)
 }
 
-/// Enters the special method `name`, if it is written in Python.
+/// Goes straight to the special method `name` of an object that is no core container. With no `dst`, its result is dropped.
 #[inline(always)]
-fn enter_special<const N: usize>(mut c: Cursor, name: Name, arguments: [Value; N], flags: u32) -> Option<Result<Step>> {
-    let object = Some(arguments[0]).filter(|object| object.exact_kind() == Kind::Instance)?;
-    let flow = c.enter_with(object.class(c.t).lookup(c.t, name)?, arguments, flags)?;
-    Some(c.settle(flow))
+fn call_special<const N: usize>(c: &mut Cursor, name: Name, arguments: [Value; N], dst: Option<Out>) -> Option<Flow> {
+    let object = Some(arguments[0]).filter(|object| matches!(object.exact_kind(), Kind::Instance | Kind::Native))?;
+    let method = object.class(c.t).lookup(c.t, name)?;
+    if let Some(builtin) = method.exact::<Builtin>().filter(|_| object.kind() == Kind::Native) {
+        (builtin.is_unbound_method() && builtin.accepts(c.t, &arguments)).then_some(())?;
+        let result = builtin.member.invoke(c.t, Arguments::new(&arguments));
+        return Some(
+            result.map_or_else(Flow::Raised, |value| dst.and_then(|dst| c.put(dst, value)).unwrap_or(Flow::Next)),
+        );
+    }
+    c.enter_with(method, arguments, if dst.is_some() { 0 } else { frame_flags::DISCARD })
 }
 
-pub fn get_item(c: Cursor, op: &impl Subscript) -> Result<Step> {
+pub fn get_item(mut c: Cursor, op: &impl Subscript) -> Result<Step> {
     let (dst, container, key) = op.read(c);
-    enter_special(c, name!(c.t, "__getitem__"), [container, key], 0)
-        .unwrap_or_else(|| c.give(dst, ops::get_item(c.t, container, key)?))
+    let name = name!(c.t, "__getitem__");
+    match call_special(&mut c, name, [container, key], Some(dst)) {
+        Some(flow) => c.settle(flow),
+        None => c.give(dst, ops::get_item(c.t, container, key)?),
+    }
 }
 
 pub fn get_slice(c: Cursor, op: &op::GetSlice) -> Result<Step> {
@@ -69,10 +79,13 @@ pub fn set_in_dict(c: &mut Cursor, op: &op::SetItem) -> Option<Flow> {
     dict.try_set(c.t, c.get(op.key), c.get(op.src)).map(|()| Flow::Next)
 }
 
-pub fn set_item(c: Cursor, op: &op::SetItem) -> Result<Step> {
+pub fn set_item(mut c: Cursor, op: &op::SetItem) -> Result<Step> {
     let arguments @ [container, key, value] = [c.get(op.container), c.get(op.key), c.get(op.src)];
-    let entered = enter_special(c, name!(c.t, "__setitem__"), arguments, frame_flags::DISCARD);
-    entered.unwrap_or_else(|| ops::set_item(c.t, container, key, value).map(|()| Step::Next))
+    let name = name!(c.t, "__setitem__");
+    match call_special(&mut c, name, arguments, None) {
+        Some(flow) => c.settle(flow),
+        None => ops::set_item(c.t, container, key, value).map(|()| Step::Next),
+    }
 }
 
 pub fn delete_item(c: Cursor, op: &op::DeleteItem) -> Result<Step> {

@@ -58,6 +58,24 @@ fn deliver(c: &mut Cursor, result: Option<Value>) -> Flow {
     Flow::Moved
 }
 
+#[inline(always)]
+pub fn from_generator(c: &mut Cursor, op: &impl Returning) -> Option<Flow> {
+    let (frame, value) = (c.frame(), op.value(*c));
+    let generator = frame.generator().filter(|_| frame.flags.get() == frame_flags::GENERATOR)?;
+    c.save();
+    generator.finish(c.t);
+    // SAFETY: the flags say so.
+    unsafe { c.leave() };
+    Some(hand_back(c, Some(value)))
+}
+
+/// As `deliver`, to a caller that may be parked or be a `for` loop, which has no use for a result.
+#[inline(always)]
+fn hand_back(c: &mut Cursor, result: Option<Value>) -> Flow {
+    c.frame().unpark();
+    deliver(c, result.filter(|_| c.op().of::<op::ForIter>().is_none()))
+}
+
 pub fn finish(c: Cursor, op: &impl Returning) -> Result<Step> {
     finish_frame(c, op.value(c))
 }
@@ -74,10 +92,8 @@ pub fn finish_frame(c: Cursor, mut value: Value) -> Result<Step> {
         ops::check_init_result(value)?;
         value = subject.unwrap_or(value);
     }
-    frame.unpark();
     let mut caller = Cursor::in_frame(c.t, frame);
-    let is_wanted = flags & frame_flags::DISCARD == 0 && caller.op().of::<op::ForIter>().is_none();
-    let flow = deliver(&mut caller, is_wanted.then_some(value));
+    let flow = hand_back(&mut caller, (flags & frame_flags::DISCARD == 0).then_some(value));
     caller.settle(flow)
 }
 

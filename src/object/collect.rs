@@ -91,6 +91,12 @@ impl Thread {
         self.newborn.borrow_mut().to_finalize.push(generator.raw());
     }
 
+    /// Undoes `close_when_dead` if that was the last such call, as it is for a coroutine that never waited.
+    #[inline]
+    pub(super) fn need_not_close(&self, generator: Gc<Generator>) {
+        self.newborn.borrow_mut().to_finalize.pop_if(|&mut last| last == generator.raw());
+    }
+
     pub(super) fn clear_when_dead(&self, reference: Gc<WeakRef>) {
         self.newborn.borrow_mut().weak_refs.push(reference.raw());
     }

@@ -183,20 +183,21 @@ impl Generator {
         }
         self.saved_count.set(0);
     }
+}
 
+impl Gc<Generator> {
     /// Ends it for good. The caller has entered it.
     #[inline]
-    pub fn finish(&self, t: &Thread) {
+    pub fn finish(self, t: &Thread) {
         if let Some(object) = self.frame.get().filter(|object| object.generator().is_some()) {
             object.finish(t, self.code.index_of(self.pc()), &[]);
         }
+        t.need_not_close(self);
         self.frame.set(None);
         self.saved_count.set(0);
         self.state.leave(Phase::Finished);
     }
-}
 
-impl Gc<Generator> {
     /// Becomes the generator's only runner. May be a safepoint.
     #[inline(always)]
     pub fn enter(self, t: &Thread) -> std::result::Result<Phase, Phase> {

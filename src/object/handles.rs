@@ -96,17 +96,17 @@ impl Thread {
     /// `grow` runs if there is no free slot.
     #[inline(always)]
     fn hold_after(&self, value: Value, grow: impl Fn(&Handles)) -> Held<'_> {
-        Door(self).hold_unboxed(value).unwrap_or_else(|| {
-            loop {
-                match self.handles.take() {
-                    Some(slot) => {
-                        slot.store(value.bits());
-                        return Held { t: self, word: slot };
-                    }
-                    None => grow(&self.handles),
-                }
+        if let Some(unboxed) = Door(self).hold_unboxed(value) {
+            return unboxed;
+        }
+        loop {
+            if let Some(slot) = self.handles.take() {
+                slot.store(value.bits());
+                return Held { t: self, word: slot };
             }
-        })
+            std::hint::cold_path();
+            grow(&self.handles);
+        }
     }
 
     /// As `outside`, for host code, which may come back in. A safepoint.

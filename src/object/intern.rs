@@ -34,7 +34,8 @@ impl Name {
         let (text, recent) = (text.into(), &t.lookups.names);
         let bytes = text.as_bytes();
         // A host passes the same literal on every call, and comparing it is cheaper than hashing it.
-        let slot = &recent[bytes.as_ptr() as usize % recent.len()];
+        let address = bytes.as_ptr() as usize;
+        let slot = &recent[(address ^ address >> 4) % recent.len()];
         slot.get().filter(|name| same_bytes(name.as_bytes(), bytes)).unwrap_or_else(|| {
             let name = Name::by_hash(t, text);
             slot.set(Some(name));

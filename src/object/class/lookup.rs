@@ -8,7 +8,7 @@ use crate::protocol::version::{VERSION_STEP, read_consistently, version_of};
 use crate::protocol::word::Word;
 
 const LOOKUP_SLOTS: usize = 1024;
-const NAME_SLOTS: usize = 61;
+const NAME_SLOTS: usize = 64;
 const PLAN_SLOTS: usize = 1024;
 
 /// What the MRO held for a name while `version` stood.
