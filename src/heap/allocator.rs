@@ -178,7 +178,8 @@ impl Mutator {
 
     #[inline(never)]
     fn allocate_large(&self, size: usize) -> usize {
-        let object = LargeObject::new(size).unwrap_or_else(|| OutOfMemory::raise());
+        let spare = self.heap().space.lock().spares.take(size);
+        let object = LargeObject::new(size, spare).unwrap_or_else(|| OutOfMemory::raise());
         let address = object.block.cell(0).address();
         self.allocator.nursery.borrow_mut().large.push(object);
         self.charge(size);

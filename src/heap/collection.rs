@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::allocator::{NURSERY_BYTES, Nursery};
 use super::block::Block;
 use super::mutator::{COLLECT, Stopped};
-use super::space::{Pool, Space};
+use super::space::{Pool, Space, Spares};
 use super::{Marker, Raw, is_pointer};
 use crate::os::stack;
 use crate::sync::{MutexGuard, Relaxed};
@@ -144,8 +144,11 @@ impl<'a> Collection<'a> {
             self.new_large = space.large.values().map(|object| object.block).collect();
         }
         used.into_iter().for_each(|block| space.pool.give(block, recount(block)));
+        space.spares = Spares::default();
         for block in self.new_large.into_iter().filter(|&block| recount(block) == 0) {
-            space.large.remove(&block.address());
+            if let Some(dead) = space.large.remove(&block.address()).filter(|_| !is_stressed) {
+                space.spares.keep(dead);
+            }
         }
 
         if is_full {

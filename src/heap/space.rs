@@ -14,11 +14,13 @@ use crate::protocol::age::Colour;
 const FIRST_CHUNK: usize = 1 << 20;
 const CHUNK: usize = 4 << 20;
 const HUGE_PAGE: usize = 2 << 20;
+const MAX_SPARE_BYTES: usize = 32 << 20;
 
 pub struct Space {
     /// By address, each with its length.
     chunks: BTreeMap<usize, (usize, Mapping)>,
     pub large: BTreeMap<usize, LargeObject>,
+    pub spares: Spares,
     /// Blocks whose pages have never been touched, or were handed back.
     untouched: Vec<Block>,
     pub pool: Pool,
@@ -70,6 +72,7 @@ impl Default for Space {
         Space {
             chunks: BTreeMap::new(),
             large: BTreeMap::new(),
+            spares: Spares::default(),
             untouched: Vec::new(),
             pool: Pool::default(),
             orphans: Nursery::default(),
@@ -136,37 +139,72 @@ fn blocks_of(start: usize, size: usize) -> impl DoubleEndedIterator<Item = Block
     (0..size / BLOCK_SIZE).map(move |index| Block::around(start + index * BLOCK_SIZE))
 }
 
+/// The large objects that the last collection freed. Fresh memory would cost a fault for each page, which takes longer
+/// than filling it.
+#[derive(Default)]
+pub struct Spares {
+    by_layout: BTreeMap<usize, Vec<LargeObject>>,
+    bytes: usize,
+}
+
+impl Spares {
+    pub fn keep(&mut self, dead: LargeObject) {
+        if self.bytes + dead.layout.size() <= MAX_SPARE_BYTES {
+            self.bytes += dead.layout.size();
+            self.by_layout.entry(dead.layout.size()).or_default().push(dead);
+        }
+    }
+
+    pub fn take(&mut self, size: usize) -> Option<LargeObject> {
+        self.by_layout.get_mut(&LargeObject::layout(size)?.size())?.pop()
+    }
+}
+
 pub struct LargeObject {
     pub block: Block,
-    /// Without one, the memory is from the global allocator, which reuses it without a page fault.
+    layout: Layout,
+    /// Without one, the memory is from the global allocator.
     mapping: Option<Mapping>,
 }
 
 impl LargeObject {
-    pub fn new(size: usize) -> Option<LargeObject> {
-        let layout = LargeObject::layout(size)?;
-        let (start, mapping) = if size >= HUGE_PAGE {
-            let mapping = Mapping::new(layout.size(), HUGE_PAGE).inspect(Mapping::expect_dense_use)?;
-            (mapping.start(), Some(mapping))
-        } else {
-            // SAFETY: the size is not zero.
-            (unsafe { std::alloc::alloc_zeroed(layout) } as usize, None)
-        };
-        let block = (start != 0).then(|| Block::around(start))?;
-        block.format_large(size);
-        Some(LargeObject { block, mapping })
+    /// `spare` is what `Spares::take` gave for this size.
+    pub fn new(size: usize, spare: Option<LargeObject>) -> Option<LargeObject> {
+        let object = spare.map_or_else(|| LargeObject::allocate(size), |spare| Some(spare.zeroed(size)))?;
+        object.block.format_large(size);
+        Some(object)
     }
 
+    fn allocate(size: usize) -> Option<LargeObject> {
+        let layout = LargeObject::layout(size)?;
+        if size >= HUGE_PAGE {
+            let mapping = Mapping::new(layout.size(), HUGE_PAGE).inspect(Mapping::expect_dense_use)?;
+            return Some(LargeObject { block: Block::around(mapping.start()), layout, mapping: Some(mapping) });
+        }
+        // SAFETY: the size is not zero.
+        let start = unsafe { std::alloc::alloc(layout) } as usize;
+        (start != 0).then(|| LargeObject { block: Block::around(start), layout, mapping: None }.zeroed(size))
+    }
+
+    fn zeroed(self, size: usize) -> LargeObject {
+        // SAFETY: nothing points into the memory, and the range is within its layout.
+        unsafe { (self.block.address() as *mut u8).write_bytes(0, Block::large_extent(size).min(self.layout.size())) };
+        self
+    }
+
+    /// Sizes go up by an eighth, so that a spare suits others than its own.
     fn layout(size: usize) -> Option<Layout> {
-        Layout::from_size_align((size < 1 << 46).then(|| Block::large_extent(size))?, BLOCK_SIZE).ok()
+        let extent = (size < 1 << 46).then(|| Block::large_extent(size))?;
+        let step = 1 << (extent.min(MAX_SPARE_BYTES).ilog2() - 3);
+        Layout::from_size_align(extent.next_multiple_of(step), BLOCK_SIZE).ok()
     }
 }
 
 impl Drop for LargeObject {
     fn drop(&mut self) {
-        if let (None, Some(layout)) = (&self.mapping, LargeObject::layout(self.block.cell_size())) {
-            // SAFETY: `new` allocated it with this layout, and nothing points into it any more.
-            unsafe { std::alloc::dealloc(self.block.address() as *mut u8, layout) };
+        if self.mapping.is_none() {
+            // SAFETY: it was allocated with this layout, and nothing points into it any more.
+            unsafe { std::alloc::dealloc(self.block.address() as *mut u8, self.layout) };
         }
     }
 }
