@@ -13,55 +13,6 @@ _DAYS = "Mon Tue Wed Thu Fri Sat Sun".split()
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 
 
-class IsoCalendarDate(tuple[int, int, int]):
-    """The year, week and weekday of a date in the ISO calendar."""
-
-    __module__ = "datetime"
-    __slots__ = ()
-    year = property(lambda self: self[0])
-    week = property(lambda self: self[1])
-    weekday = property(lambda self: self[2])
-
-    def __repr__(self) -> str:
-        return f"datetime.IsoCalendarDate(year={self[0]}, week={self[1]}, weekday={self[2]})"
-
-    def __reduce__(self) -> Any:
-        return tuple, (tuple(self),)
-
-
-def _call_text(obj: Any, arguments: list[object]) -> str:
-    cls = type(obj)
-    if getattr(obj, "tzinfo", None) is not None:
-        zone = [f"tzinfo={obj.tzinfo!r}"]
-    else:
-        zone = []
-    fold = ["fold=1"] if getattr(obj, "fold", 0) else []
-    arguments += fold + zone if isinstance(obj, datetime) else zone + fold
-    prefix = "datetime." if cls.__module__ == "datetime" else ""
-    return f"{prefix}{cls.__name__}({', '.join(map(str, arguments))})"
-
-
-def _clock_fields(obj: Any) -> list[object]:
-    return [obj.hour, obj.minute, obj.second, obj.microsecond][: 4 if obj.microsecond else 3 if obj.second else 2]
-
-
-def delta___repr__(self: timedelta) -> str:
-    fields = {"days": self.days, "seconds": self.seconds, "microseconds": self.microseconds}
-    return _call_text(self, [f"{name}={value}" for name, value in fields.items() if value] or [0])
-
-
-def date___repr__(self: date) -> str:
-    return _call_text(self, [self.year, self.month, self.day])
-
-
-def time___repr__(self: Any) -> str:
-    return _call_text(self, _clock_fields(self))
-
-
-def moment___repr__(self: datetime) -> str:
-    return _call_text(self, [self.year, self.month, self.day, *_clock_fields(self)])
-
-
 def scale(micros: int, by: float, is_division: bool) -> int:
     """Multiply or divide exactly, and round half to even."""
     ratio = by.as_integer_ratio()
@@ -72,104 +23,22 @@ def scale(micros: int, by: float, is_division: bool) -> int:
     return quotient + (abs(2 * rest) + quotient % 2 > abs(bottom))
 
 
-def date___format__(self: Any, spec: str, /) -> Any:
-    if not isinstance(spec, str):
-        raise TypeError(f"__format__() argument 1 must be str, not {type(spec).__name__}")
-    return self.strftime(spec) if spec else str(self)
-
-
 def date___replace__(self: Any, /, **changes: Any) -> Any:
     return self.replace(**changes)
 
 
-time___format__ = date___format__
 time___replace__ = date___replace__
-
-
-def _time_tuple(self: Any, is_dst: int) -> time.struct_time:
-    clock = (self.hour, self.minute, self.second) if isinstance(self, datetime) else (0, 0, 0)
-    day_of_year = date.toordinal(self) - date(self.year, 1, 1).toordinal() + 1
-    return time.struct_time((self.year, self.month, self.day, *clock, date.weekday(self), day_of_year, is_dst))
-
-
-def date_timetuple(self: date) -> time.struct_time:
-    return _time_tuple(self, -1)
-
-
-def moment_timetuple(self: datetime) -> time.struct_time:
-    dst = datetime.dst(self)
-    return _time_tuple(self, -1 if dst is None else int(bool(dst)))
 
 
 def moment_utctimetuple(self: datetime) -> time.struct_time:
     offset = datetime.utcoffset(self)
-    return _time_tuple(self - offset if offset else self, 0)
+    moment = self - offset if offset else self
+    return time.struct_time((*datetime.combine(moment, datetime.time(moment)).timetuple()[:8], 0))
 
 
 def date_ctime(self: date) -> str:
-    year, month, day, hour, minute, second, weekday, *_ = _time_tuple(self, 0)
-    return f"{_DAYS[weekday]} {_MONTHS[month - 1]} {day:2} {hour:02}:{minute:02}:{second:02} {year:04}"
-
-
-def _expand(self: Any, code: str, year: int) -> str:
-    """What replaces a directive that time.strftime does not know, or does not pad."""
-    has_zone = getattr(self, "tzinfo", None) is not None
-    match code:
-        case "f":
-            return f"{getattr(self, 'microsecond', 0):06}"
-        case "z" | ":z":
-            offset = self.utcoffset() if has_zone else None
-            text = "" if offset is None else str(timezone(offset))[3:] or "+00:00"
-            return text.replace(":", "") if code == "z" else text
-        case "Z":
-            name = self.tzname() if has_zone else None
-            replaced = "" if name is None else name.replace("%", "%%")
-            if not isinstance(replaced, str):
-                raise TypeError("tzname.replace() did not return a string")
-            return replaced
-        case "Y" | "F" if year < 1000:
-            return f"{year:04}" + ("-%m-%d" if code == "F" else "")
-        case "C" if year < 1000:
-            return f"{year // 100:02}"
-        case "G" if year <= 1000:
-            return f"{date_isocalendar(self)[0]:04}"
-    return "%" + code
-
-
-def _format(self: Any, pattern: str, fields: Any) -> str:
-    if not isinstance(pattern, str):
-        raise TypeError(f"strftime() argument 1 must be str, not {type(pattern).__name__}")
-    parts, start = [], 0
-    while (at := pattern.find("%", start)) >= 0:
-        end = at + (3 if pattern.startswith(":z", at + 1) else 2)
-        parts += [pattern[start:at], _expand(self, pattern[at + 1 : end], fields[0])]
-        start = end
-    return time.strftime("".join(parts) + pattern[start:], fields)
-
-
-def date_strftime(self: date, format: str) -> str:
-    return _format(self, format, self.timetuple())
-
-
-def time_strftime(self: Any, format: str) -> str:
-    return _format(self, format, (1900, 1, 1, self.hour, self.minute, self.second, 0, 1, -1))
-
-
-def date_isocalendar(self: date) -> IsoCalendarDate:
-    # A week belongs to the year of its Thursday.
-    weekday = date.weekday(self)
-    thursday = date.fromordinal(date.toordinal(self) - weekday + 3)
-    return IsoCalendarDate((thursday.year, (thursday - date(thursday.year, 1, 1)).days // 7 + 1, weekday + 1))
-
-
-def date_today(cls: Any) -> Any:
-    return cls.fromtimestamp(time.time())
-
-
-def date_fromtimestamp(cls: Any, timestamp: float, /) -> Any:
-    if timestamp is None:
-        raise TypeError("'NoneType' object cannot be interpreted as an integer")
-    return cls(*time.localtime(timestamp)[:3])
+    clock = date.strftime(self, "%H:%M:%S %Y")
+    return f"{_DAYS[date.weekday(self)]} {_MONTHS[self.month - 1]} {self.day:2} {clock}"
 
 
 def _module(name: str) -> Any:
@@ -178,7 +47,7 @@ def _module(name: str) -> Any:
 
 def _week_date(year: int, week: int, day: int) -> date:
     fourth = date(year, 1, 4)
-    if not 1 <= index(week) <= date_isocalendar(date(year, 12, 28))[1]:
+    if not 1 <= index(week) <= date(year, 12, 28).isocalendar().week:
         raise ValueError(f"Invalid week: {week}")
     if not 1 <= index(day) <= 7:
         raise ValueError(f"Invalid weekday: {day} (range is [1, 7])")

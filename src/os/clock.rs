@@ -1,5 +1,6 @@
 //! Clocks, and the C library's calendar and time zones.
 
+use std::cell::Cell;
 use std::ffi::{CStr, CString, OsStr};
 use std::{mem, ptr};
 
@@ -7,10 +8,12 @@ use rustix::fs::Timespec;
 use rustix::io::{Errno, Result};
 
 use super::descriptor::checked;
-use crate::sync::{Mutex, RwLock};
+use crate::sync::{Acquire, AtomicU64, Mutex, Release, RwLock};
 
 /// Held by whatever has the C library read or change the zone.
 static ZONE: Mutex<()> = Mutex::new(());
+/// Goes up when the zone changes.
+static ZONE_NUMBER: AtomicU64 = AtomicU64::new(1);
 
 unsafe extern "C" {
     fn tzset();
@@ -43,6 +46,15 @@ pub struct Civil {
     pub offset: i64,
 }
 
+fn with_broken_down<R>(seconds: i64, is_local: bool, read: impl FnOnce(&libc::tm) -> R) -> Result<R> {
+    let (_zone, convert) = (ZONE.lock(), if is_local { libc::localtime_r } else { libc::gmtime_r });
+    // SAFETY: the struct is plain data, which the call only fills.
+    unsafe {
+        let mut time = mem::zeroed();
+        convert(&seconds, &mut time).as_ref().map(read).ok_or(Errno::OVERFLOW)
+    }
+}
+
 impl Civil {
     fn to_system(&self) -> libc::tm {
         let [tm_year, tm_mon, tm_mday, tm_hour, tm_min, tm_sec, tm_wday, tm_yday, tm_isdst] = self.fields;
@@ -51,13 +63,10 @@ impl Civil {
     }
 
     pub fn at(seconds: i64, is_local: bool) -> Result<Civil> {
-        let (_zone, convert) = (ZONE.lock(), if is_local { libc::localtime_r } else { libc::gmtime_r });
-        // SAFETY: the struct is plain data. The name that a successful call leaves in it lasts while the lock is held.
-        let (time, zone) = unsafe {
-            let mut time = mem::zeroed();
-            let time = *convert(&seconds, &mut time).as_ref().ok_or(Errno::OVERFLOW)?;
-            (time, (!time.tm_zone.is_null()).then(|| CStr::from_ptr(time.tm_zone).to_owned()))
-        };
+        let (time, zone) = with_broken_down(seconds, is_local, |time| {
+            // SAFETY: the name lasts while the zone's lock is held.
+            (*time, (!time.tm_zone.is_null()).then(|| unsafe { CStr::from_ptr(time.tm_zone) }.to_owned()))
+        })?;
         let libc::tm { tm_year, tm_mon, tm_mday, tm_hour, tm_min, tm_sec, tm_wday, tm_yday, tm_isdst, .. } = time;
         let fields = [tm_year, tm_mon, tm_mday, tm_hour, tm_min, tm_sec, tm_wday, tm_yday, tm_isdst];
         Ok(Civil { fields, zone, offset: time.tm_gmtoff })
@@ -87,6 +96,19 @@ impl Civil {
     }
 }
 
+/// How many seconds local clocks are ahead of UTC at a timestamp. A thread remembers its last answer for today and for
+/// yesterday, so that asking the time again within a second takes no lock.
+pub fn local_offset(seconds: i64) -> Result<i64> {
+    thread_local!(static KNOWN: [Cell<((u64, i64), i64)>; 2] = const { [const { Cell::new(((0, 0), 0)) }; 2] });
+    KNOWN.with(|known| {
+        let (slot, question) = (&known[(seconds / 86_400) as usize % 2], (ZONE_NUMBER.load(Acquire), seconds));
+        if slot.get().0 != question {
+            slot.set((question, with_broken_down(seconds, true, |time| time.tm_gmtoff)?));
+        }
+        Ok(slot.get().1)
+    })
+}
+
 /// Runs a call of the C library that reads the environment.
 pub(super) fn with_steady_environment<R>(call: impl FnOnce() -> R) -> R {
     let _reading = ENVIRONMENT.read();
@@ -104,4 +126,5 @@ pub fn set_zone(name: Option<&OsStr>) {
         name.map_or_else(|| std::env::remove_var("TZ"), |name| std::env::set_var("TZ", name));
         tzset();
     }
+    ZONE_NUMBER.fetch_add(1, Release);
 }

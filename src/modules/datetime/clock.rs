@@ -1,6 +1,7 @@
 //! `time`
 
 use super::delta::SECOND;
+use super::pattern::FORMATTING;
 use super::{hash_micros, or, order, pickled_state, text, within, zone};
 use crate::builtins::numeric::comparison_methods;
 use crate::bytecode::CompareOp;
@@ -21,7 +22,7 @@ traced! {
 
 class! {
     /// A time of day, perhaps in a time zone.
-    pub static TIME = "datetime.time" for Time, members [METHODS, FIELDS, COMPARISONS, RARE], flags [BASE];
+    pub static TIME = "datetime.time" for Time, members [METHODS, FIELDS, COMPARISONS, FORMATTING, RARE], flags [BASE];
 }
 
 /// The hour, minute, second, microsecond, tzinfo and fold that a caller gave.
@@ -29,6 +30,7 @@ pub type Given = [Option<Value>; 6];
 
 impl Time {
     /// `micros` is less than a day.
+    #[inline]
     pub fn at(micros: i128, zone: Option<Value>) -> Time {
         let (seconds, microsecond) = (micros as i64 / 1_000_000, (micros as i64 % 1_000_000) as i32);
         let [hour, minute, second] = [seconds / 3600, seconds / 60 % 60, seconds % 60].map(|part| part as u8);
@@ -60,6 +62,7 @@ impl Time {
         Time::new(fields, zone.map_or(Ok(self.zone), |zone| zone::checked(t, zone))?)
     }
 
+    #[inline]
     pub fn micros(self) -> i128 {
         let seconds = i32::from(self.hour) * 3600 + i32::from(self.minute) * 60 + i32::from(self.second);
         i128::from(seconds) * SECOND + i128::from(self.microsecond)
@@ -126,12 +129,12 @@ fn compare(t: &Thread, operator: CompareOp, this: Value, other: Value) -> Result
 }
 
 /// What the methods of a time zone are asked about: a datetime, or `None` for a time.
-fn subject(this: Value) -> Value {
+pub fn subject(this: Value) -> Value {
     if this.cast::<Time>().is_some() { Value::NONE } else { this }
 }
 
 comparison_methods!(COMPARISONS by compare);
-super::rare_methods!(RARE "time_": __repr__ __format__ __replace__ strftime; class: fromisoformat strptime);
+super::rare_methods!(RARE "time_": __replace__; class: fromisoformat strptime);
 
 methods! { pub FIELDS:
     get fn hour(t, this: Time) -> u8 { this.hour }
@@ -184,9 +187,11 @@ methods! { METHODS:
 
     /// The time in the ISO 8601 form, to the precision that `timespec` names.
     fn isoformat(t, this: Gc<Time>, /, timespec: &str = "auto") -> Result<String> {
-        text::time(*this, timespec, this.offset(t)?)
+        let mut text = String::with_capacity(32);
+        text::push_time(&mut text, *this, timespec, this.offset(t)?).map(|()| text)
     }
 
+    fn __repr__(t, this: Gc<Time>) -> Result<String> { text::repr(t, this.class(), None, Some(*this)) }
     fn __str__(t, this: Value) -> Result<Value> { ops::call_method(t, this, name!(t, "isoformat"), &[]) }
     fn __hash__(t, this: Gc<Time>) -> Result<i64> { Ok(hash_micros(this.micros() - this.offset(t)?.unwrap_or(0))) }
 }

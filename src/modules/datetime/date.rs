@@ -1,13 +1,15 @@
 //! `date`, and the proleptic Gregorian calendar.
 
+use super::clock::Time;
 use super::delta::{self, DAY};
 use super::moment::DateTime;
-use super::{call_rare, hash_micros, or, pickled_state, required, text, within};
+use super::pattern::{FORMATTING, time_tuple};
+use super::{call_rare, hash_micros, local, or, pickled_state, required, text, week, within};
 use crate::builtins::numeric::comparison_methods;
 use crate::bytecode::CompareOp;
 use crate::ops::native::prelude::*;
 
-const LAST_ORDINAL: i128 = 3_652_059;
+pub const LAST_ORDINAL: i128 = 3_652_059;
 /// Counting years from March puts the leap day last. This many days of year 0 come before ordinal 0.
 const MARCH_SHIFT: i32 = 305;
 
@@ -22,10 +24,11 @@ traced! {
 
 class! {
     /// A year, a month and a day.
-    pub static DATE = "datetime.date" for Date, members [METHODS, COMPARISONS, RARE], flags [BASE];
+    pub static DATE = "datetime.date" for Date, members [METHODS, COMPARISONS, FORMATTING, RARE], flags [BASE];
 }
 
 impl Date {
+    #[inline]
     pub fn new(year: i32, month: i32, day: i32) -> Result<Date> {
         within("year", year, 1..=9999)?;
         let last = match within("month", month, 1..=12)? {
@@ -39,21 +42,36 @@ impl Date {
         Ok(Date { year: year as u16, month: month as u8, day: day as u8 })
     }
 
+    #[inline]
     pub fn ordinal(self) -> i32 {
-        let (year, month) = (i32::from(self.year) - i32::from(self.month < 3), (i32::from(self.month) + 9) % 12);
-        year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + i32::from(self.day) - 1 - MARCH_SHIFT
+        let year = u32::from(self.year) - u32::from(self.month < 3);
+        let month = u32::from(self.month) + if self.month < 3 { 12 } else { 0 } - 3;
+        (year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5) as i32 + i32::from(self.day)
+            - 1
+            - MARCH_SHIFT
     }
 
+    /// From 0 for Monday.
+    pub fn weekday(self) -> i32 {
+        (self.ordinal() + 6) % 7
+    }
+
+    /// From 1.
+    pub fn day_of_year(self) -> i32 {
+        self.ordinal() - Date { month: 1, day: 1, ..self }.ordinal() + 1
+    }
+
+    #[inline]
     pub fn from_ordinal(ordinal: i128) -> Result<Date> {
         if !(1..=LAST_ORDINAL).contains(&ordinal) {
             raise!(OverflowError, "date value out of range");
         }
-        let quarters = 4 * (ordinal as i32 + MARCH_SHIFT) + 3;
+        let quarters = 4 * (ordinal as i32 + MARCH_SHIFT) as u32 + 3;
         let (century, quarters) = (quarters / 146_097, (quarters % 146_097) | 3);
         let (year, day) = (100 * century + quarters / 1461, quarters % 1461 / 4);
         let month = (5 * day + 2) / 153;
         let day = (day - (153 * month + 2) / 5 + 1) as u8;
-        Ok(Date { year: (year + i32::from(month >= 10)) as u16, month: ((month + 2) % 12 + 1) as u8, day })
+        Ok(Date { year: (year + u32::from(month >= 10)) as u16, month: ((month + 2) % 12 + 1) as u8, day })
     }
 
     pub fn replaced(self, t: &Thread, [year, month, day]: [Option<Value>; 3]) -> Result<Date> {
@@ -100,7 +118,7 @@ fn create(t: &Thread, year: Value, month: Option<Value>, day: Option<Value>) -> 
 
 fn shift(t: &Thread, this: Value, by: Value, sign: i128) -> Result<Value> {
     let Some((date, micros)) = this.cast::<Date>().zip(delta::micros_of(by)) else { return Ok(Value::NOT_IMPLEMENTED) };
-    Date::from_ordinal(i128::from(date.ordinal()) + sign * micros.div_euclid(DAY))?.make(t, date.class())
+    Date::from_ordinal(i128::from(date.ordinal()) + sign * delta::whole_days(micros))?.make(t, date.class())
 }
 
 fn subtract(t: &Thread, this: Value, other: Value) -> Result<Value> {
@@ -120,10 +138,7 @@ fn replace(t: &Thread, this: Value, fields: [Option<Value>; 3]) -> Result<Value>
 }
 
 comparison_methods!(COMPARISONS by compare);
-super::rare_methods! {
-    RARE "date_": __repr__ __format__ __replace__ ctime strftime timetuple isocalendar;
-    class: today fromtimestamp fromisocalendar strptime
-}
+super::rare_methods!(RARE "date_": __replace__ ctime; class: fromisocalendar strptime);
 
 methods! { METHODS:
     fn __new__(
@@ -141,6 +156,21 @@ methods! { METHODS:
         Date::from_ordinal(within("ordinal", ordinal, 1..=LAST_ORDINAL as i32)?.into())?.make(t, class)
     }
 
+    /// The local date now.
+    class fn today(t, class: Gc<Type>) -> Result<Value> {
+        if class == DATE.get(t) {
+            return local::date_at(local::now()?)?.make(t, class);
+        }
+        let now = ops::call(t, ops::import_from(t, "time", "time")?, &[])?;
+        ops::call_method(t, class.into(), name!(t, "fromtimestamp"), &[now])
+    }
+
+    /// The local date at a POSIX timestamp.
+    class fn fromtimestamp(t, class: Gc<Type>, timestamp: Value, /) -> Result<Value> {
+        let whole = timestamp.as_float().map_or(timestamp, |float| Value::float(float.floor()));
+        local::date_at(local::instant(t, whole)?)?.make(t, class)
+    }
+
     /// Read a date in an ISO 8601 form.
     class fn fromisoformat(t, class: Gc<Type>, string: Value, /) -> Result<Value> {
         match string.cast::<Str>().and_then(|string| text::parse_date(string.as_bytes())) {
@@ -153,10 +183,16 @@ methods! { METHODS:
     fn toordinal(t, this: Date) -> i32 { this.ordinal() }
 
     /// The day of the week, from 0 for Monday.
-    fn weekday(t, this: Date) -> i32 { (this.ordinal() + 6) % 7 }
+    fn weekday(t, this: Date) -> i32 { this.weekday() }
 
     /// The day of the week, from 1 for Monday.
-    fn isoweekday(t, this: Date) -> i32 { (this.ordinal() + 6) % 7 + 1 }
+    fn isoweekday(t, this: Date) -> i32 { this.weekday() + 1 }
+
+    /// The year, week and weekday in the ISO calendar.
+    fn isocalendar(t, this: Date) -> Result<Gc<Tuple>> { week::new(t, week::fields(this)?) }
+
+    /// The date as a `time.struct_time`.
+    fn timetuple(t, this: Date) -> Value { time_tuple(t, this, Time::at(0, None), -1) }
 
     /// The date as YYYY-MM-DD.
     fn isoformat(t, this: Date) -> String { text::date(this) }
@@ -168,6 +204,7 @@ methods! { METHODS:
         replace(t, this, [year, month, day])
     }
 
+    fn __repr__(t, this: Value) -> Result<String> { text::repr(t, this.class(t), Date::from_value(t, this)?, None) }
     fn __str__(t, this: Value) -> Result<Value> { ops::call_method(t, this, name!(t, "isoformat"), &[]) }
     fn __hash__(t, this: Date) -> i64 { hash_micros(this.ordinal().into()) }
     fn __add__(t, this: Value, value: Value, /) -> Result<Value> { shift(t, this, value, 1) }

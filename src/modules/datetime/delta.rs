@@ -1,6 +1,6 @@
 //! `timedelta`
 
-use super::{call_rare, hash_micros};
+use super::{call_rare, hash_micros, text};
 use crate::builtins::numeric::comparison_methods;
 use crate::bytecode::{BinaryOp, CompareOp};
 use crate::ops::native::prelude::*;
@@ -20,27 +20,38 @@ traced! {
 
 class! {
     /// The difference between two dates or times.
-    pub static TIMEDELTA = "datetime.timedelta" for Delta, members [METHODS, COMPARISONS, RARE], flags [BASE];
+    pub static TIMEDELTA = "datetime.timedelta" for Delta, members [METHODS, COMPARISONS], flags [BASE];
 }
 
 impl Delta {
+    #[inline(always)]
     fn of(micros: i128) -> Result<Delta> {
-        let (days, rest) = (micros.div_euclid(DAY), micros.rem_euclid(DAY) as i64);
+        let days = whole_days(micros);
+        let rest = micros.wrapping_sub(days.wrapping_mul(DAY)) as i64;
         if days.abs() > 999_999_999 {
             raise!(OverflowError, "days={days}; must have magnitude <= 999999999");
         }
         Ok(Delta { days: days as i32, seconds: (rest / 1_000_000) as i32, microseconds: (rest % 1_000_000) as i32 })
     }
 
+    #[inline]
     pub fn micros(&self) -> i128 {
         i128::from(self.days) * DAY + i128::from(self.seconds) * SECOND + i128::from(self.microseconds)
     }
 }
 
+#[inline]
+pub fn whole_days(micros: i128) -> i128 {
+    // Dividing 64 bits is much faster.
+    i64::try_from(micros).map_or_else(|_| micros.div_euclid(DAY), |micros| micros.div_euclid(DAY as i64).into())
+}
+
+#[inline]
 pub fn new(t: &Thread, micros: i128) -> Result<Value> {
     Ok(t.new(Delta::of(micros)?).into())
 }
 
+#[inline]
 pub fn micros_of(value: Value) -> Option<i128> {
     value.cast::<Delta>().map(|delta| delta.micros())
 }
@@ -133,12 +144,18 @@ fn describe(this: &Delta) -> String {
     format!("{days}{}:{:02}:{:02}{fraction}", this.seconds / 3600, this.seconds / 60 % 60, this.seconds % 60)
 }
 
+fn arguments(this: &Delta) -> String {
+    let fields = [("days", this.days), ("seconds", this.seconds), ("microseconds", this.microseconds)];
+    let shown: Vec<_> =
+        fields.iter().filter(|(_, value)| *value != 0).map(|(name, value)| format!("{name}={value}")).collect();
+    if shown.is_empty() { "0".to_owned() } else { shown.join(", ") }
+}
+
 fn compare(_: &Thread, operator: CompareOp, this: Value, other: Value) -> Result<Option<Value>> {
     Ok(micros_of(this).zip(micros_of(other)).map(|(this, other)| Value::bool(operator.holds(Some(this.cmp(&other))))))
 }
 
 comparison_methods!(COMPARISONS by compare);
-super::rare_methods!(RARE "delta_": __repr__; class:);
 
 methods! { METHODS:
     fn __new__(
@@ -156,6 +173,7 @@ methods! { METHODS:
     /// The whole duration in seconds.
     fn total_seconds(t, this: Gc<Delta>) -> Result<Value> { apply(t, BinaryOp::Divide, this.micros(), SECOND) }
 
+    fn __repr__(t, this: Gc<Delta>) -> String { text::call(this.class(), &arguments(&this)) }
     fn __str__(t, this: Gc<Delta>) -> String { describe(&this) }
     fn __hash__(t, this: Gc<Delta>) -> i64 { hash_micros(this.micros()) }
     fn __bool__(t, this: Gc<Delta>) -> bool { this.micros() != 0 }

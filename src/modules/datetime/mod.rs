@@ -5,13 +5,16 @@ mod date;
 mod delta;
 mod local;
 mod moment;
+mod pattern;
 mod text;
+mod week;
 mod zone;
 
 use std::cmp::Ordering;
 
 use crate::bytecode::CompareOp;
 use crate::ops::native::prelude::*;
+use crate::sync::OnceLock;
 
 pub static MODULE: ModuleDef = ModuleDef {
     name: "_datetime",
@@ -75,6 +78,7 @@ fn is_equality(operator: CompareOp) -> bool {
 }
 
 /// Orders two times or datetimes, each given as its microseconds and its offset from UTC.
+#[inline(always)]
 fn order(operator: CompareOp, sides: [(i128, Option<i128>); 2], noun: &str) -> Result<Option<Ordering>> {
     let [(left, left_offset), (right, right_offset)] = sides;
     if left_offset.is_some() == right_offset.is_some() {
@@ -87,9 +91,13 @@ fn order(operator: CompareOp, sides: [(i128, Option<i128>); 2], noun: &str) -> R
 }
 
 fn hash_micros(micros: i128) -> i64 {
-    ops::never_minus_one(hash_bytes(&micros.to_le_bytes()))
+    static SEED: OnceLock<u64> = OnceLock::new();
+    let seed = SEED.get_or_init(|| hash_bytes(b"datetime") as u64);
+    // The top of the product is well mixed, and few enough bits to need no cell.
+    ((seed ^ micros as u64 ^ (micros >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 16) as i64
 }
 
+#[inline(always)]
 fn within(name: &str, value: i32, range: std::ops::RangeInclusive<i32>) -> Result<i32> {
     if !range.contains(&value) {
         raise!(ValueError, "{name} must be in {}..{}, not {value}", range.start(), range.end());

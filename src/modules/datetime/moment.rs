@@ -3,6 +3,7 @@
 use super::clock::{FIELDS, Given, Time};
 use super::date::{DATE, Date};
 use super::delta::{self, DAY, SECOND};
+use super::pattern::time_tuple;
 use super::{call_rare, hash_micros, is_equality, local, order, pickled_state, required, text, zone};
 use crate::builtins::numeric::comparison_methods;
 use crate::bytecode::{BinaryOp, CompareOp};
@@ -23,17 +24,29 @@ class! {
 }
 
 impl DateTime {
+    #[inline(always)]
     pub fn at(micros: i128, zone: Option<Value>) -> Result<DateTime> {
         // What overflows is out of range either way, and dividing 64 bits is much faster.
         let (micros, day) = (i64::try_from(micros).unwrap_or(0), DAY as i64);
         Ok(DateTime { date: Date::from_ordinal((micros / day).into())?, time: Time::at((micros % day).into(), zone) })
     }
 
+    /// The fields in one word that orders them.
+    #[inline(always)]
+    fn rank(&self) -> u64 {
+        let DateTime { date, time } = self;
+        let fields = [date.month, date.day, time.hour, time.minute, time.second];
+        fields.iter().fold(date.year.into(), |high: u64, &field| high << 6 | u64::from(field)) << 20
+            | time.microsecond as u64
+    }
+
     /// Since the start of ordinal 0, with no regard to the zone.
+    #[inline(always)]
     pub fn micros(self) -> i128 {
         i128::from(self.date.ordinal()) * DAY + self.time.micros()
     }
 
+    #[inline(always)]
     pub fn make(self, t: &Thread, class: Gc<Type>) -> Result<Value> {
         if class == DATETIME.get(t) {
             Ok(t.new(self).into())
@@ -43,10 +56,12 @@ impl DateTime {
     }
 }
 
+#[inline(always)]
 fn offset(t: &Thread, this: Gc<DateTime>) -> Result<Option<i128>> {
-    zone::offset(t, this.time.zone, this.into())
+    this.time.zone.map_or(Ok(None), |zone| zone::offset(t, Some(zone), this.into()))
 }
 
+#[inline]
 fn offset_with_fold(t: &Thread, this: Gc<DateTime>, fold: u8) -> Result<Option<i128>> {
     if this.time.fold == fold || this.time.zone.is_none() {
         return offset(t, this);
@@ -58,12 +73,12 @@ fn offset_with_fold(t: &Thread, this: Gc<DateTime>, fold: u8) -> Result<Option<i
 fn instant(t: &Thread, this: Gc<DateTime>) -> Result<i128> {
     match offset(t, this)? {
         Some(offset) => Ok(this.micros() - offset),
-        None => local::from_local(t, this.micros(), this.time.fold == 1),
+        None => local::from_local(this.micros(), this.time.fold == 1),
     }
 }
 
 fn from_instant(t: &Thread, class: Gc<Type>, instant: i128, zone: Value) -> Result<Value> {
-    let Some(zone) = zone::checked(t, zone)? else { return local::to_local(t, instant)?.make(t, class) };
+    let Some(zone) = zone::checked(t, zone)? else { return local::to_local(instant)?.make(t, class) };
     let moment = DateTime::at(instant, Some(zone)).map_err(|_| error!(ValueError, "year must be in 1..9999"))?;
     ops::call_method(t, zone, name!(t, "fromutc"), &[moment.make(t, class)?])
 }
@@ -74,7 +89,7 @@ fn to_zone(t: &Thread, this: Gc<DateTime>, zone: Value) -> Result<Value> {
         return Ok(this.into());
     }
     let instant = instant(t, this)?;
-    let seconds = Value::from_i128(t, (instant - local::EPOCH).div_euclid(SECOND));
+    let seconds = Value::int(t, local::seconds(instant));
     let zone = zone.map_or_else(|| call_rare(t, "local_zone", seconds, Arguments::default()), Ok)?;
     ops::call_method(t, zone, name!(t, "fromutc"), &[DateTime::at(instant, Some(zone))?.make(t, this.class())?])
 }
@@ -92,24 +107,34 @@ fn create(t: &Thread, year: Value, month: Option<Value>, day: Option<Value>, giv
     Ok(DateTime { date, time: Time::at(0, None).replaced(t, given)? })
 }
 
+#[inline(always)]
 fn sides(t: &Thread, this: Gc<DateTime>, other: Gc<DateTime>) -> Result<[(i128, Option<i128>); 2]> {
     let offset = |side| if this.time.zone == other.time.zone { Ok(None) } else { offset(t, side) };
     Ok([(this.micros(), offset(this)?), (other.micros(), offset(other)?)])
 }
 
+#[inline(always)]
 fn compare(t: &Thread, operator: CompareOp, this: Value, other: Value) -> Result<Option<Value>> {
     let Some((this, other)) = this.cast::<DateTime>().zip(other.cast::<DateTime>()) else { return Ok(None) };
+    if this.time.zone == other.time.zone {
+        return Ok(Some(Value::bool(operator.holds(Some(this.rank().cmp(&other.rank()))))));
+    }
+    compare_across_zones(t, operator, this, other).map(Some)
+}
+
+#[inline(never)]
+fn compare_across_zones(t: &Thread, operator: CompareOp, this: Gc<DateTime>, other: Gc<DateTime>) -> Result<Value> {
     let sides = sides(t, this, other)?;
     let mut order = order(operator, sides, "datetimes")?;
     // A time whose offset depends on its fold equals none in another zone, or hashes could not agree.
-    if is_equality(operator) && order.is_some_and(|order| order.is_eq()) && this.time.zone != other.time.zone {
+    if is_equality(operator) && order.is_some_and(|order| order.is_eq()) {
         for (side, (_, offset)) in [this, other].into_iter().zip(sides) {
             if offset_with_fold(t, side, 1 - side.time.fold)? != offset {
                 order = None;
             }
         }
     }
-    Ok(Some(Value::bool(operator.holds(order))))
+    Ok(Value::bool(operator.holds(order)))
 }
 
 fn shift(t: &Thread, this: Gc<DateTime>, by: Value, sign: i128) -> Result<Value> {
@@ -127,16 +152,21 @@ fn subtract(t: &Thread, this: Gc<DateTime>, other: Value) -> Result<Value> {
 }
 
 fn iso_format(t: &Thread, this: Gc<DateTime>, separator: Option<Value>, precision: &str) -> Result<Gc<Str>> {
-    let (date, time) = (text::date(this.date), text::time(this.time, precision, offset(t, this)?)?);
-    let Some(separator) = separator else { return Ok(Str::new(t, &format!("{date}T{time}"))) };
-    let Some(separator) = separator.cast::<Str>().filter(|separator| separator.len() == 1) else {
-        raise!(TypeError, "isoformat() argument 1 must be a unicode character, not {}", separator.type_name());
+    let wrong = |given: Value| {
+        error!(TypeError, "isoformat() argument 1 must be a unicode character, not {}", given.type_name())
     };
-    Ok(Str::join(t, [Str::new(t, &date), separator, Str::new(t, &time)].into_iter()))
+    let separator =
+        separator.map(|given| given.cast::<Str>().filter(|text| text.len() == 1).ok_or_else(|| wrong(given)));
+    let (separator, mut text) = (separator.transpose()?, text::date(this.date));
+    let middle = text.len();
+    text.push('T');
+    text::push_time(&mut text, this.time, precision, offset(t, this)?)?;
+    let Some(separator) = separator else { return Ok(Str::new(t, &text)) };
+    Ok(Str::join(t, [Str::new(t, &text[..middle]), separator, Str::new(t, &text[middle + 1..])].into_iter()))
 }
 
 comparison_methods!(COMPARISONS by compare);
-super::rare_methods!(RARE "moment_": __repr__ timetuple utctimetuple; class: utcnow utcfromtimestamp strptime);
+super::rare_methods!(RARE "moment_": utctimetuple; class: utcnow utcfromtimestamp strptime);
 
 methods! { METHODS:
     fn __new__(
@@ -159,7 +189,7 @@ methods! { METHODS:
 
     /// The present moment, in `tz` or else in local time.
     class fn now(t, class: Gc<Type>, /, tz: Value = Value::NONE) -> Result<Value> {
-        from_instant(t, class, local::now(t)?, tz)
+        from_instant(t, class, local::now()?, tz)
     }
 
     /// The moment of a POSIX timestamp, in `tz` or else in local time.
@@ -189,6 +219,12 @@ methods! { METHODS:
     /// The time of day, with the zone.
     fn timetz(t, this: Gc<DateTime>) -> Gc<Time> { t.new(this.time) }
 
+    /// The fields as a `time.struct_time`.
+    fn timetuple(t, this: Gc<DateTime>) -> Result<Value> {
+        let saving = delta::micros_of(zone::ask_offset(t, this.time.zone, name!(t, "dst"), this.into())?);
+        Ok(time_tuple(t, this.date, this.time, saving.map_or(-1, |saving| (saving != 0).into())))
+    }
+
     /// The POSIX timestamp.
     fn timestamp(t, this: Gc<DateTime>) -> Result<Value> {
         let micros = Value::from_i128(t, instant(t, this)? - local::EPOCH);
@@ -202,6 +238,8 @@ methods! { METHODS:
     fn isoformat(t, this: Gc<DateTime>, /, sep: Option<Value> = None, timespec: &str = "auto") -> Result<Gc<Str>> {
         iso_format(t, this, sep, timespec)
     }
+
+    fn __repr__(t, this: Gc<DateTime>) -> Result<String> { text::repr(t, this.class(), Some(this.date), Some(this.time)) }
 
     fn __str__(t, this: Value) -> Result<Value> {
         ops::call_method(t, this, name!(t, "isoformat"), &[name!(t, " ").into()])

@@ -1,4 +1,4 @@
-//! The ISO 8601 forms. Only the commonest are read here.
+//! The ISO 8601 forms, of which only the commonest are read here, and `repr`.
 
 use super::clock::Time;
 use super::date::Date;
@@ -6,17 +6,40 @@ use super::moment::DateTime;
 use super::zone;
 use crate::ops::native::prelude::*;
 
+/// Appends the last `width` digits of `number`.
+#[inline(always)]
+pub fn push_digits(text: &mut String, number: impl Into<i32>, width: u32) {
+    let number = number.into() as u32;
+    (0..width).rev().for_each(|place| text.push(char::from(b'0' + (number / 10u32.pow(place) % 10) as u8)));
+}
+
+pub fn push_date(text: &mut String, date: Date) {
+    push_digits(text, date.year, 4);
+    for field in [date.month, date.day] {
+        text.push('-');
+        push_digits(text, field, 2);
+    }
+}
+
 pub fn date(date: Date) -> String {
-    format!("{:04}-{:02}-{:02}", date.year, date.month, date.day)
+    let mut text = String::with_capacity(48);
+    push_date(&mut text, date);
+    text
 }
 
-fn full_time(time: Time) -> String {
-    format!("{:02}:{:02}:{:02}.{:06}", time.hour, time.minute, time.second, time.microsecond)
+/// Appends the first `len` characters of `HH:MM:SS.ffffff`.
+pub fn push_clock(text: &mut String, time: Time, len: usize) {
+    let end = text.len() + len;
+    for (field, separator) in [(time.hour, ':'), (time.minute, ':'), (time.second, '.')] {
+        push_digits(text, field, 2);
+        text.push(separator);
+    }
+    push_digits(text, time.microsecond, 6);
+    text.truncate(end);
 }
 
-pub fn time(time: Time, precision: &str, utc_offset: Option<i128>) -> Result<String> {
-    let mut text = full_time(time);
-    text.truncate(match precision {
+pub fn push_time(text: &mut String, time: Time, precision: &str, utc_offset: Option<i128>) -> Result<()> {
+    let len = match precision {
         "hours" => 2,
         "minutes" => 5,
         "seconds" => 8,
@@ -24,9 +47,10 @@ pub fn time(time: Time, precision: &str, utc_offset: Option<i128>) -> Result<Str
         "milliseconds" => 12,
         "auto" | "microseconds" => 15,
         _ => raise!(ValueError, "Unknown timespec value"),
-    });
+    };
+    push_clock(text, time, len);
     text.extend(utc_offset.map(offset));
-    Ok(text)
+    Ok(())
 }
 
 pub fn offset(micros: i128) -> String {
@@ -36,7 +60,34 @@ pub fn offset(micros: i128) -> String {
         (_, 0) => 8,
         _ => 15,
     };
-    format!("{}{}", if micros < 0 { '-' } else { '+' }, &full_time(size)[..len])
+    let mut text = String::with_capacity(16);
+    text.push(if micros < 0 { '-' } else { '+' });
+    push_clock(&mut text, size, len);
+    text
+}
+
+/// A call of `class`, as a `repr` shows it.
+pub fn call(class: Gc<Type>, arguments: &str) -> String {
+    class.native.map_or_else(|| format!("{}({arguments})", class.name()), |def| format!("{}({arguments})", def.name))
+}
+
+/// The `repr` of a date, a time or a datetime.
+pub fn repr(t: &Thread, class: Gc<Type>, date: Option<Date>, time: Option<Time>) -> Result<String> {
+    let day = date.iter().flat_map(|date| [date.year.into(), date.month.into(), date.day.into()]);
+    let clock = time.iter().flat_map(|time| {
+        let len = if time.microsecond != 0 { 4 } else { 2 + usize::from(time.second != 0) };
+        [time.hour.into(), time.minute.into(), time.second.into(), time.microsecond].into_iter().take(len)
+    });
+    let mut arguments = String::with_capacity(64);
+    for field in day.chain(clock) {
+        arguments.push_str(if arguments.is_empty() { "" } else { ", " });
+        push_digits(&mut arguments, field, field.max(1).ilog10() + 1);
+    }
+    let fold = if time.is_some_and(|time| time.fold == 1) { ", fold=1" } else { "" };
+    let zone = time.and_then(|time| time.zone).map(|zone| ops::repr(t, zone)).transpose()?;
+    let zone = zone.map(|zone| format!(", tzinfo={zone}")).unwrap_or_default();
+    arguments.extend(if date.is_some() { [fold, &zone] } else { [&zone, fold] });
+    Ok(call(class, &arguments))
 }
 
 fn number(digits: &[u8]) -> Option<i32> {

@@ -4,6 +4,7 @@ mod calendar;
 
 use std::time::{Duration, Instant};
 
+pub use calendar::STRUCT_TIME;
 use rustix::fs::Timespec;
 
 use super::system::{self, constants};
