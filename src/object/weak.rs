@@ -4,9 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use super::*;
 use crate::heap::{Marker, Raw};
-use crate::sync::Mutex;
+use crate::sync::{Acquire, AtomicUsize, Mutex, OnceLock, Release};
 
 const SHARDS: usize = 64;
+const SHORTCUTS: usize = 1 << 14;
+
+type Shard = Mutex<HashMap<usize, Vec<Raw>, foldhash::fast::FixedState>>;
 
 traced! {
     /// The body of a `weakref.ref` and of a proxy.
@@ -27,9 +30,13 @@ impl WeakRef {
         let body = WeakRef { referent: cell.address().into(), callback: Field::new(callback), hash: Field::default() };
         let is_plain = |reference: &Gc<WeakRef>| reference.class() == class && reference.callback.get().is_none();
         let is_shared = callback.is_none() && class.native.is_some();
+        if let Some(shared) = t.mortals.weak.by_shortcut(cell.address()).filter(|r| is_shared && is_plain(r)) {
+            return Ok(shared);
+        }
         let mut shard = t.mortals.weak.shard(cell.address()).lock();
         let known = shard.get(&cell.address()).map_or(&[][..], Vec::as_slice);
         if let Some(shared) = known.iter().take(2).map(|&raw| reference_at(raw)).find(|r| is_shared && is_plain(r)) {
+            t.mortals.weak.add_shortcut(shared);
             return Ok(shared);
         }
         let reference = t.new_as(class, body)?;
@@ -62,23 +69,50 @@ fn reference_at(raw: Raw) -> Gc<WeakRef> {
     unsafe { Gc::from_raw(raw) }
 }
 
-pub struct WeakTable([Mutex<HashMap<usize, Vec<Raw>, foldhash::fast::FixedState>>; SHARDS]);
+pub struct WeakTable {
+    shards: [Shard; SHARDS],
+    /// Shared references that have been asked for again, by the address of the referent. Each lookup in a weak dict or set
+    /// asks for one, and finds it here with no lock.
+    shortcuts: OnceLock<Box<[AtomicUsize]>>,
+}
 
 impl Default for WeakTable {
     fn default() -> WeakTable {
-        WeakTable(std::array::from_fn(|_| Mutex::default()))
+        WeakTable { shards: std::array::from_fn(|_| Mutex::default()), shortcuts: OnceLock::new() }
     }
 }
 
 impl WeakTable {
-    fn shard(&self, address: usize) -> &Mutex<HashMap<usize, Vec<Raw>, foldhash::fast::FixedState>> {
-        &self.0[(address >> 6) % SHARDS]
+    fn shard(&self, address: usize) -> &Shard {
+        &self.shards[(address >> 6) % SHARDS]
+    }
+
+    #[inline]
+    fn shortcut(&self, address: usize) -> Option<&AtomicUsize> {
+        self.shortcuts.get()?.get((address >> 5 ^ address >> 19) % SHORTCUTS)
+    }
+
+    #[inline]
+    fn by_shortcut(&self, address: usize) -> Option<Gc<WeakRef>> {
+        // SAFETY: a shortcut is cleared before its reference is freed.
+        let reference = unsafe { Value::from_word(self.shortcut(address)?.load(Acquire) as u64) }?;
+        reference.cast::<WeakRef>().filter(|reference| reference.referent.get() == address)
+    }
+
+    fn add_shortcut(&self, reference: Gc<WeakRef>) {
+        self.shortcuts.get_or_init(|| (0..SHORTCUTS).map(|_| AtomicUsize::new(0)).collect());
+        self.shortcut(reference.referent.get()).inspect(|slot| slot.store(reference.raw().address(), Release));
+    }
+
+    fn clear_shortcut(&self, address: usize) {
+        self.shortcut(address).inspect(|slot| slot.store(0, Release));
     }
 
     /// Clears a reference whose referent is unmarked, and returns the callback that is then due.
     pub(super) fn clear_if_dead(&self, reference: Gc<WeakRef>, marker: &Marker) -> Option<Value> {
         let referent = reference.referent()?.as_raw().filter(|&cell| !marker.is_marked(cell))?;
         self.shard(referent.address()).lock().remove(&referent.address());
+        self.clear_shortcut(referent.address());
         reference.referent.set(0);
         reference.callback.swap(None).filter(|_| marker.is_marked(reference.raw()))
     }
@@ -87,6 +121,7 @@ impl WeakTable {
     pub(super) fn forget_dead(&self, references: impl Iterator<Item = Gc<WeakRef>>, marker: &Marker) {
         let dead = references.filter(|reference| reference.is_alive() && !marker.is_marked(reference.raw()));
         for address in dead.map(|reference| reference.referent.get()).collect::<HashSet<_>>() {
+            self.clear_shortcut(address);
             let mut shard = self.shard(address).lock();
             let known = shard.entry(address).or_default();
             known.retain(|&raw| marker.is_marked(raw));
