@@ -8,6 +8,7 @@ use crate::check::{checks, ensure, race, takes};
 use crate::protocol::bias::{LockWord, Owner, Seats, Ticket};
 use crate::protocol::run_state::{Phase, RunState};
 use crate::protocol::safepoint::{FIRST_REQUEST, World};
+use crate::protocol::word::Word;
 
 checks! {
     an_owner_and_another_writer, 2 preemptions, never "an append was lost" {
@@ -27,6 +28,11 @@ checks! {
 
     an_owner_that_ends, 2 preemptions, never "an append was lost" {
         fails_with_a_relaxed_seat: Weakened("bias.rs", "pair A"),
+    }
+
+    a_reader_that_takes_no_lock, 3 preemptions, never "a copy mixed two states" {
+        fails_without_a_second_look: Without("checking"),
+        fails_with_a_relaxed_version: Weakened("bias.rs", "pair D"),
     }
 
     two_threads_in_one_generator, 3 preemptions, never "a generator yielded one item twice" {
@@ -159,6 +165,24 @@ fn an_owner_that_ends() {
     };
     race(&[&end_and_succeed, &|| other.enter_and_append(&list)]);
     ensure(list.len.get() == 3);
+}
+
+/// The writer keeps two items equal.
+fn a_reader_that_takes_no_lock() {
+    let (seats, _) = Seats::new(0);
+    let writer = Owner::new(&seats, None);
+    let (lock, items) = (LockWord::new(writer.stamp()), [Word::new(0), Word::new(0)]);
+    let write = || {
+        lock.lock(&writer);
+        items.iter().for_each(|item| item.store(1));
+        lock.unlock();
+    };
+    let copy = || {
+        let before = lock.version();
+        let [first, second] = items.each_ref().map(Word::load);
+        ensure(first == second || before.is_none() || takes("checking") && lock.version() != before);
+    };
+    race(&[&write, &copy]);
 }
 
 /// It yields 1, 2 and so on.

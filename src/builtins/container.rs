@@ -5,6 +5,7 @@ use std::ops::Range;
 pub(crate) use super::numeric::comparison_methods;
 use crate::ops::SliceBounds;
 use crate::ops::native::prelude::*;
+use crate::text::{number, quote};
 
 methods! { pub GENERIC:
     /// The class with type arguments, for annotations.
@@ -61,13 +62,13 @@ pub fn repeat_count(t: &Thread, times: Value) -> Result<Option<usize>> {
 pub fn repeated<'t>(t: &'t Thread, items: &[Value], times: usize) -> Result<Values<'t>> {
     let len = items.len().saturating_mul(times);
     t.reserve(len, size_of::<Value>())?;
-    Ok(Values::from_exact(t, len, items.iter().copied().cycle()))
+    Ok(Values::cycling(t, items, len))
 }
 
 pub fn concatenated<'t>(t: &'t Thread, first: &[Value], second: &[Value]) -> Result<Values<'t>> {
     let len = first.len() + second.len();
     t.reserve(len, size_of::<Value>())?;
-    Ok(Values::from_exact(t, len, first.iter().chain(second).copied()))
+    Ok(Values::joining(t, &[first, second]))
 }
 
 /// The position that `index` names among `len` items. A negative one counts from the end.
@@ -137,7 +138,12 @@ pub fn push_separated<T>(
 
 pub fn push_repr(t: &Thread, text: &mut TextBuf, value: Value) -> Result<()> {
     t.poll()?;
-    text.push(ops::repr(t, value)?.text());
+    match (value.as_small(), value.as_unboxed_float(), value.exact::<Str>()) {
+        (Some(int), ..) => number::push_decimal(text, int),
+        (_, Some(float), _) => number::push_float_repr(text, float),
+        (.., Some(string)) => quote::push_repr(text, string.text()),
+        _ => text.push(ops::repr(t, value)?.text()),
+    }
     Ok(())
 }
 
@@ -148,7 +154,7 @@ pub fn repr_once(
     ellipsis: &str,
     write: impl FnOnce(&mut TextBuf) -> Result<()>,
 ) -> Result<Gc<Str>> {
-    let mut text = TextBuf::default();
+    let mut text = TextBuf::with_capacity(128);
     let written = ops::unless_recursive(t, container, || write(&mut text))?;
     Ok(if written.is_some() { Str::new(t, &text) } else { Str::new(t, ellipsis) })
 }

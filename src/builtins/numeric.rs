@@ -89,6 +89,8 @@ pub fn absolute(t: &Thread, number: Value) -> Result<Value> {
         return Ok(Value::int(t, int.abs()));
     } else if let Some(float) = number.as_unboxed_float() {
         return Ok(Value::float(float.abs()));
+    } else if int::is_builtin(number) {
+        return Ok(int::magnitude(t, number));
     }
     ops::call_special(t, number, name!(t, "__abs__"), &[])?
         .ok_or_else(|| error!(TypeError, "bad operand type for abs(): '{}'", number.type_name()))
@@ -97,6 +99,11 @@ pub fn absolute(t: &Thread, number: Value) -> Result<Value> {
 fn quotient_and_remainder(t: &Thread, lhs: Value, rhs: Value) -> Result<Value> {
     if let (Some(lhs), Some(rhs @ 1..)) = (lhs.as_small(), rhs.as_small()) {
         return (Value::small(lhs.div_euclid(rhs)), Value::small(lhs.rem_euclid(rhs))).into_value(t);
+    } else if int::is_builtin(lhs)
+        && int::is_builtin(rhs)
+        && let Some(both) = ops::int_divide(t, lhs, rhs)
+    {
+        return both.into_value(t);
     }
     ops::dispatch_binary(t, [name!(t, "__divmod__"), name!(t, "__rdivmod__")], lhs, rhs, None)?.ok_or_else(|| {
         error!(TypeError, "unsupported operand type(s) for divmod(): '{}' and '{}'", lhs.type_name(), rhs.type_name())
@@ -117,11 +124,6 @@ fn power(t: &Thread, base: Value, exponent: Value, modulus: Value) -> Result<Val
             raise!(TypeError, "unsupported operand type(s) for ** or pow(): '{types}'")
         }
     }
-}
-
-/// An int in the base that `spec` names, with its prefix.
-fn in_base(t: &Thread, number: Value, spec: &str) -> Result<Gc<Str>> {
-    int::format(t, ops::index(t, number)?, spec.into())
 }
 
 functions! { pub NUMERIC_FUNCTIONS:
@@ -146,17 +148,17 @@ functions! { pub NUMERIC_FUNCTIONS:
     ///
     /// >>> bin(-5)
     /// '-0b101'
-    fn bin(t, number: Value, /) -> Result<Gc<Str>> { in_base(t, number, "#b") }
+    fn bin(t, number: Value, /) -> Result<Gc<Str>> { Ok(int::in_base(t, ops::index(t, number)?, b'b', 1)) }
 
     /// An int in base 8, after '0o'.
     ///
     /// >>> oct(493)
     /// '0o755'
-    fn oct(t, number: Value, /) -> Result<Gc<Str>> { in_base(t, number, "#o") }
+    fn oct(t, number: Value, /) -> Result<Gc<Str>> { Ok(int::in_base(t, ops::index(t, number)?, b'o', 3)) }
 
     /// An int in base 16, after '0x'.
     ///
     /// >>> hex(255)
     /// '0xff'
-    fn hex(t, number: Value, /) -> Result<Gc<Str>> { in_base(t, number, "#x") }
+    fn hex(t, number: Value, /) -> Result<Gc<Str>> { Ok(int::in_base(t, ops::index(t, number)?, b'x', 4)) }
 }

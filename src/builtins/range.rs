@@ -182,8 +182,25 @@ traced! {
 }
 
 class! {
-    static ITERATOR = "range_iterator" for RangeIterator, members [ITERATOR_METHODS];
+    static ITERATOR = "range_iterator" for RangeIterator, members [ITERATOR_METHODS], snapshot rest;
     static LONG_ITERATOR = "longrange_iterator" for LongRangeIterator, members [LONG_ITERATOR_METHODS];
+}
+
+/// Ends an iterator, and returns the items that it had still to give.
+fn rest(t: &Thread, iterator: Value) -> Result<Values<'_>> {
+    let iterator = Gc::<RangeIterator>::require(t, iterator)?;
+    let index = iterator.index.get();
+    let count = (iterator.len - index) as usize;
+    t.reserve(count, size_of::<Value>())?;
+    iterator.index.set(iterator.len);
+    Ok(Values::from_fn(t, count, |nth| iterator.item(t, index + nth as i64)))
+}
+
+impl RangeIterator {
+    #[inline(always)]
+    fn item(&self, t: &Thread, index: i64) -> Value {
+        Value::int(t, self.start.wrapping_add(index.wrapping_mul(self.step)))
+    }
 }
 
 methods! { ITERATOR_METHODS:
@@ -191,7 +208,7 @@ methods! { ITERATOR_METHODS:
         let index = this.index.get();
         Ok((index < this.len).then(|| {
             this.index.set(index + 1);
-            Value::int(t, this.start.wrapping_add(index.wrapping_mul(this.step)))
+            this.item(t, index)
         }))
     }
 

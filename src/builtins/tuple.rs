@@ -35,7 +35,7 @@ methods! { pub TUPLE:
             }
             Subscript::Slice(bounds) => Ok(match bounds.fit(this.len()) {
                 picked if picked.step == 1 && picked.count == this.len() => to_exact(t, this).into(),
-                picked => super::list::pick(t, this.items(), picked).into_tuple().into(),
+                picked => pick(t, this.items(), picked).into(),
             }),
         }
     }
@@ -45,7 +45,10 @@ methods! { pub TUPLE:
             None => Value::NOT_IMPLEMENTED,
             Some(other) if other.is_empty() => to_exact(t, this).into(),
             Some(other) if this.is_empty() => to_exact(t, other).into(),
-            Some(other) => concatenated(t, this.items(), other.items())?.into_tuple().into(),
+            Some(other) => {
+                t.reserve(this.len() + other.len(), size_of::<Value>())?;
+                Tuple::joining(t, &[this.items(), other.items()]).into()
+            }
         })
     }
 
@@ -69,7 +72,14 @@ comparison_methods!(ORDER by compare);
 
 fn compare(t: &Thread, operator: CompareOp, this: Value, other: Value) -> Result<Option<Value>> {
     let (Some(this), Some(other)) = (this.cast::<Tuple>(), other.cast::<Tuple>()) else { return Ok(None) };
-    ops::compare_sequences(t, operator, this.iter(), other.iter()).map(Some)
+    ops::compare_slices(t, operator, this.items(), other.items()).map(Some)
+}
+
+fn pick(t: &Thread, items: &[Value], picked: ops::Picked) -> Gc<Tuple> {
+    match picked.contiguous() {
+        Some(range) => Tuple::new(t, &items[range]),
+        None => Tuple::from_fn(t, picked.count, |nth| items[(picked.start + nth as i64 * picked.step) as usize]),
+    }
 }
 
 pub fn to_exact(t: &Thread, tuple: Gc<Tuple>) -> Gc<Tuple> {

@@ -20,6 +20,9 @@ impl Mutator {
     /// May be a safepoint, so load the object's state after it.
     #[inline(always)]
     pub fn lock(&self, cell: Raw) -> Locked<'_> {
+        if self.owns(cell) {
+            return Locked(None);
+        }
         self.claim(cell);
         self.lock_claimed(cell)
     }
@@ -27,18 +30,23 @@ impl Mutator {
     /// As `lock`, but never a safepoint: `None` if another thread's bias would have to be revoked.
     #[inline(always)]
     pub fn try_lock(&self, cell: Raw) -> Option<Locked<'_>> {
-        self.has_claimed(cell).then(|| self.lock_claimed(cell))
+        if self.owns(cell) { Some(Locked(None)) } else { self.has_claimed(cell).then(|| self.lock_claimed(cell)) }
     }
 
-    /// Locks two objects, which may be the same one.
-    pub fn lock_both(&self, first: Raw, second: Raw) -> [Locked<'_>; 2] {
-        // Claiming one may cost this thread its bias on the other.
-        while !(self.has_claimed(first) && self.has_claimed(second)) {
-            self.claim(first);
-            self.claim(second);
+    /// What `look` sees of an object at one instant. It locks only if it meets a writer, and then looks again, so `look`
+    /// must load atomically, bear a torn state and reach no safepoint. May be a safepoint, as `lock` is.
+    #[inline(always)]
+    pub fn read<R>(&self, cell: Raw, look: impl Fn() -> R) -> R {
+        self.claim(cell);
+        let word = &cell.header().lock;
+        let mut version = word.version();
+        loop {
+            let _locked = version.is_none().then(|| self.lock_claimed(cell));
+            let seen = look();
+            if version.take().is_none_or(|before| word.version() == Some(before)) {
+                return seen;
+            }
         }
-        let (lower, upper) = if first.address() < second.address() { (first, second) } else { (second, first) };
-        [self.lock_claimed(lower), if lower == upper { Locked(None) } else { self.lock_claimed(upper) }]
     }
 
     /// Whether no other thread can lock the object before this one's next safepoint.

@@ -39,7 +39,7 @@ fn rank(t: &Thread, key: Option<Value>, item: Value) -> Result<Value> {
     key.map_or(Ok(item), |key| ops::call(t, key, &[item]))
 }
 
-#[inline]
+#[inline(always)]
 fn search(
     t: &Thread,
     side: End,
@@ -53,10 +53,11 @@ fn search(
         (low, None | Some(-1)) => (low, ops::len(t, sequence)? as i64),
         (low, Some(high)) => (low, high),
     };
+    let list = sequence.exact::<List>();
     while low < high {
-        let middle = low.midpoint(high);
-        let index = Value::int(t, middle);
-        let item = ops::simple_item(t, sequence, index).map_or_else(|| ops::get_item(t, sequence, index), Ok)?;
+        let middle = (low as u64).midpoint(high as u64) as i64;
+        let item = list.and_then(|list| list.get(middle as usize));
+        let item = item.map_or_else(|| ops::get_item(t, sequence, Value::int(t, middle)), Ok)?;
         let item = rank(t, key, item)?;
         let is_before = if side == End::Left { ops::less(t, item, wanted)? } else { !ops::less(t, wanted, item)? };
         (low, high) = if is_before { (middle + 1, high) } else { (low, middle) };

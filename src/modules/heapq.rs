@@ -1,4 +1,5 @@
-//! `_heapq`. An operation holds the list's lock throughout, except while a comparison runs Python code.
+//! `_heapq`. An operation holds the list's lock throughout, except while a comparison runs Python code. An item moves
+//! in one step, once its place is known, so that no other code sees the list without it.
 
 use crate::ops::native::prelude::*;
 
@@ -39,107 +40,113 @@ heap_functions! {
     LARGEST_FIRST true: heappush_max heappop_max heapreplace_max heappushpop_max heapify_max;
 }
 
-/// A locked list. A step that may unlock it takes it and gives it back, with the length that it had.
 struct Heap<'t, const IS_MAX: bool> {
     t: &'t Thread,
     list: Gc<List>,
-    items: ListGuard<'t>,
+    /// `None` while Python code runs.
+    guard: Option<ListGuard<'t>>,
 }
 
 impl<'t, const IS_MAX: bool> Heap<'t, IS_MAX> {
     #[inline(always)]
     fn lock(t: &'t Thread, list: Gc<List>) -> Self {
-        Heap { t, list, items: list.write(t) }
+        Heap { t, list, guard: Some(list.write(t)) }
     }
 
-    /// Whether `first` belongs above `second`.
     #[inline(always)]
-    fn outranks(self, first: Value, second: Value) -> Result<(Self, bool)> {
+    fn items(&mut self) -> &mut ListGuard<'t> {
+        self.guard.get_or_insert_with(|| self.list.write(self.t))
+    }
+
+    #[inline(always)]
+    fn get(&self, at: usize) -> Result<Value> {
+        self.list.get(at).ok_or_else(empty)
+    }
+
+    /// Whether `first` belongs above `second`. Afterwards the list has the length that it had.
+    #[inline(always)]
+    fn outranks(&mut self, first: Value, second: Value) -> Result<bool> {
         let (lhs, rhs) = if IS_MAX { (second, first) } else { (first, second) };
-        match ops::simple_less(lhs, rhs) {
-            Some(is_less) => Ok((self, is_less)),
-            None => self.compare_unlocked(lhs, rhs),
-        }
+        ops::simple_less(lhs, rhs).map_or_else(|| self.compare_unlocked(lhs, rhs), Ok)
     }
 
     #[inline(never)]
-    fn compare_unlocked(self, lhs: Value, rhs: Value) -> Result<(Self, bool)> {
-        let (t, list, len) = (self.t, self.list, self.items.len());
-        drop(self);
-        let is_less = ops::less(t, lhs, rhs)?;
-        let heap = Heap::lock(t, list);
-        match heap.items.len() {
-            same if same == len => Ok((heap, is_less)),
+    fn compare_unlocked(&mut self, lhs: Value, rhs: Value) -> Result<bool> {
+        let len = self.list.len();
+        self.guard = None;
+        let is_less = ops::less(self.t, lhs, rhs)?;
+        match self.items().len() {
+            same if same == len => Ok(is_less),
             0 => Err(empty()),
             _ => raise!(RuntimeError, "list changed size during iteration"),
         }
     }
 
-    #[inline(always)]
-    fn swap(&mut self, first: usize, second: usize) {
-        let held = self.items[first];
-        self.items.set(first, self.items[second]);
-        self.items.set(second, held);
-    }
-
-    /// Moves the item at `at` up, no higher than `top`.
-    #[inline]
-    fn rise(mut self, mut at: usize, top: usize) -> Result<Self> {
-        while at > top {
-            let parent = (at - 1) / 2;
-            let rises;
-            let (item, above) = (self.items[at], self.items[parent]);
-            (self, rises) = self.outranks(item, above)?;
-            if !rises {
-                break;
-            }
-            self.swap(at, parent);
-            at = parent;
-        }
-        Ok(self)
-    }
-
     /// Moves the item at `top` to its place. It mostly belongs low, so going down to a leaf and back compares least.
-    fn sink(mut self, top: usize) -> Result<Self> {
-        let mut at = top;
-        while let Some(&left) = self.items.get(at * 2 + 1) {
-            let mut goes_left = true;
-            if let Some(&right) = self.items.get(at * 2 + 2) {
-                (self, goes_left) = self.outranks(left, right)?;
-            }
-            let child = at * 2 + 2 - usize::from(goes_left);
-            self.swap(at, child);
-            at = child;
+    fn sink(&mut self, top: usize) -> Result<()> {
+        let (item, len, mut at) = (self.get(top)?, self.list.len(), top);
+        while at * 2 + 2 < len {
+            at = at * 2 + 2 - usize::from(self.outranks(self.get(at * 2 + 1)?, self.get(at * 2 + 2)?)?);
         }
-        self.rise(at, top)
+        if at * 2 + 2 == len {
+            at = len - 1;
+        }
+        while at > top && self.outranks(item, self.get(at)?)? {
+            at = parent(at);
+        }
+        let items = self.items();
+        let mut carried = items[top];
+        while at > top {
+            (carried, at) = (items.replace(at, carried), parent(at));
+        }
+        Ok(items.set(top, carried))
     }
 
-    fn push(mut self, item: Value) -> Result<()> {
-        let at = self.items.len();
-        self.items.push(item);
-        self.rise(at, 0).map(drop)
+    #[inline(always)]
+    fn push(&mut self, item: Value) -> Result<()> {
+        let mut at = self.list.len();
+        let mut place = at;
+        self.items().push(item);
+        while place > 0 && self.outranks(item, self.get(parent(place))?)? {
+            place = parent(place);
+        }
+        let items = self.items();
+        let item = items[at];
+        while at > place {
+            items.set(at, items[parent(at)]);
+            at = parent(at);
+        }
+        Ok(items.set(place, item))
     }
 
-    fn pop(mut self) -> Result<Value> {
-        let last = self.items.pop().ok_or_else(empty)?;
-        if self.items.is_empty() { Ok(last) } else { self.replace(last) }
+    #[inline(always)]
+    fn pop(&mut self) -> Result<Value> {
+        let last = self.items().pop().ok_or_else(empty)?;
+        if self.list.is_empty() { Ok(last) } else { self.replace(last) }
     }
 
-    fn replace(mut self, item: Value) -> Result<Value> {
-        let top = *self.items.first().ok_or_else(empty)?;
-        self.items.set(0, item);
-        self.sink(0).map(|_| top)
+    #[inline(always)]
+    fn replace(&mut self, item: Value) -> Result<Value> {
+        let top = self.get(0)?;
+        self.items().set(0, item);
+        self.sink(0).map(|()| top)
     }
 
-    fn push_pop(self, item: Value) -> Result<Value> {
-        let Some(&top) = self.items.first() else { return Ok(item) };
-        let (heap, stays) = self.outranks(top, item)?;
-        if stays { heap.replace(item) } else { Ok(item) }
+    fn push_pop(&mut self, item: Value) -> Result<Value> {
+        match self.list.get(0) {
+            Some(top) if self.outranks(top, item)? => self.replace(item),
+            _ => Ok(item),
+        }
     }
 
-    fn arrange(self) -> Result<()> {
-        (0..self.items.len() / 2).rev().try_fold(self, Heap::sink).map(drop)
+    fn arrange(&mut self) -> Result<()> {
+        (0..self.list.len() / 2).rev().try_for_each(|top| self.sink(top))
     }
+}
+
+#[inline(always)]
+fn parent(at: usize) -> usize {
+    (at - 1) / 2
 }
 
 #[cold]

@@ -38,6 +38,18 @@ impl Array {
         array
     }
 
+    /// A new array that holds the values of each of `parts`.
+    #[inline(always)]
+    pub(super) fn joining(t: &Thread, capacity: usize, parts: &[&[Value]]) -> Gc<Array> {
+        if capacity == 0 {
+            return t.roots().empty_array;
+        }
+        let array = Array::allocate(&t.mutator, capacity);
+        // SAFETY: no other thread has the array yet.
+        array.items().set_len(copy_parts(unsafe { array.tail_mut(array.capacity) }, parts));
+        array
+    }
+
     /// A copy of the words in use, with room for `capacity`.
     pub(super) fn grown(t: &Thread, from: Gc<Array>, capacity: usize) -> Gc<Array> {
         Array::of(t, capacity, from.filled().iter().map(Word::load))
@@ -95,6 +107,21 @@ impl Trace for Array {
     }
 }
 
+/// Writes `parts` one after another, and returns how many words they take.
+#[inline(always)]
+pub(super) fn copy_parts(cells: &mut [u64], parts: &[&[Value]]) -> usize {
+    parts.iter().fold(0, |done, part| {
+        let pairs = cells[done..done + part.len()].iter_mut().zip(*part);
+        if part.len() > 8 {
+            pairs.for_each(|(cell, value)| *cell = value.bits());
+        } else {
+            // SAFETY: each is a valid place. Volatile, or a few words become a call to `memcpy`.
+            pairs.for_each(|(cell, value)| unsafe { std::ptr::write_volatile(cell, value.bits()) });
+        }
+        done + part.len()
+    })
+}
+
 /// The capacity for `needed` items, with room to make appending linear.
 #[inline]
 pub(super) fn roomy(needed: usize) -> usize {
@@ -120,7 +147,34 @@ impl<'t> Values<'t> {
 
     #[inline]
     pub fn from_slice(t: &'t Thread, values: &[Value]) -> Values<'t> {
-        Values { t, array: Array::of(t, values.len(), values.iter().map(|value| value.bits())) }
+        Values::joining(t, &[values])
+    }
+
+    /// The values of each of `parts`.
+    #[inline(always)]
+    pub fn joining(t: &'t Thread, parts: &[&[Value]]) -> Values<'t> {
+        Values { t, array: Array::joining(t, parts.iter().map(|part| part.len()).sum(), parts) }
+    }
+
+    /// `values` again and again, `len` in all.
+    #[inline]
+    pub fn cycling(t: &'t Thread, values: &[Value], len: usize) -> Values<'t> {
+        let array = Array::joining(t, len, &[&values[..values.len().min(len)]]);
+        // SAFETY: no other thread has the array yet, and the empty one that they share lends no cell.
+        let (cells, mut done) = (unsafe { array.tail_mut::<u64>(len) }, array.filled().len());
+        if let [only] = values {
+            cells.fill(only.bits());
+            done = len;
+        }
+        while 0 < done && done < len {
+            let count = done.min(len - done);
+            cells.copy_within(..count, done);
+            done += count;
+        }
+        if done > 0 {
+            array.items().set_len(done);
+        }
+        Values { t, array }
     }
 
     /// The first `len` of `values`, which must reach no safepoint.
@@ -168,7 +222,7 @@ impl<'t> Values<'t> {
 
     #[cold]
     fn make_room(&mut self, extra: usize) {
-        self.array = Array::grown(self.t, self.array, roomy(self.len() + extra));
+        self.array = Array::joining(self.t, roomy(self.len() + extra), &[self]);
     }
 
     pub fn pop(&mut self) -> Option<Value> {

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use super::{ClassDef, Kind, Name, Thread, Trace, Type, Value};
-use crate::heap::{Header, Locked, Marker, Raw, barrier_at};
+use crate::heap::{Header, Locked, Marker, Raw, barrier, barrier_at};
 use crate::protocol::word::Word;
 use crate::sync::{Acquire, AtomicU64, Relaxed, Release};
 
@@ -174,6 +174,13 @@ impl<T: Pointer> Field<T> {
     pub fn set(&self, value: T) {
         self.0.store(value.to_word());
         self.barrier(value);
+    }
+
+    /// As `set`, sparing the barrier its search for the object that the field is a part of.
+    #[inline(always)]
+    pub(super) fn set_in<H>(&self, holder: Gc<H>, value: T) {
+        self.0.store(value.to_word());
+        barrier(holder.raw(), &self.0, value.to_word());
     }
 
     pub fn swap(&self, value: T) -> T {

@@ -100,6 +100,15 @@ impl Thread {
         object
     }
 
+    /// As `with_tail`, for the core class of `T` itself, whose size is known.
+    #[inline(always)]
+    pub(super) fn exact_with_tail<T: Object>(&self, body: T, tail: usize) -> Gc<T> {
+        const { assert!(!matches!(T::KIND, Kind::Native) && !std::mem::needs_drop::<T>()) };
+        let cell = self.mutator.allocate(Gc::<T>::END + tail, self.class_of::<T>().bits(), T::KIND as u8, 0);
+        // SAFETY: the cell has that kind, class and room.
+        unsafe { Gc::init(cell, body) }
+    }
+
     /// Tells the collector of a new object if its class has a `__del__`.
     #[inline]
     pub(super) fn adopt<T: Object>(&self, object: Gc<T>) -> Gc<T> {

@@ -19,6 +19,15 @@ fn item(cell: &Word) -> Value {
     unsafe { Value::from_bits(cell.load()) }
 }
 
+/// # Safety
+/// The caller holds the lock of the list that `storage` belongs to.
+#[inline(always)]
+unsafe fn values_in<'a>(storage: Gc<Array>) -> &'a [Value] {
+    let filled = storage.filled();
+    // SAFETY: the cells in use hold values, and the lock keeps other writers out.
+    unsafe { std::slice::from_raw_parts(filled.as_ptr().cast(), filled.len()) }
+}
+
 impl List {
     #[inline]
     pub fn new(t: &Thread) -> Gc<List> {
@@ -107,9 +116,47 @@ impl Gc<List> {
 
     /// The items, at one instant, in the range that `choose` picks for the length.
     #[inline]
-    pub fn slice_to_values(self, t: &Thread, choose: impl FnOnce(usize) -> Range<usize>) -> Values<'_> {
-        let guard = self.write(t);
-        Values::from_slice(t, &guard[choose(guard.len())])
+    pub fn slice_to_values(self, t: &Thread, choose: impl Fn(usize) -> Range<usize>) -> Values<'_> {
+        match self.unshared(t) {
+            Some(items) => Values::from_slice(t, &items[choose(items.len())]),
+            None => self.pick_to_values(t, choose),
+        }
+    }
+
+    /// The items, at one instant, at the positions that `choose` picks for the length.
+    #[inline(never)]
+    pub fn pick_to_values<P: ExactSizeIterator<Item = usize>>(
+        self,
+        t: &Thread,
+        choose: impl Fn(usize) -> P,
+    ) -> Values<'_> {
+        t.mutator.read(self.raw(), || {
+            let cells = self.storage.get().filled();
+            let positions = choose(cells.len());
+            Values::from_exact(t, positions.len(), positions.map(|at| item(&cells[at])))
+        })
+    }
+
+    /// Lends `look` the items at one instant. It must reach no safepoint.
+    #[inline(always)]
+    pub fn with_items<R>(self, t: &Thread, look: impl FnOnce(&[Value]) -> R) -> R {
+        match self.unshared(t) {
+            Some(items) => look(&items),
+            None => look(&self.pick_to_values(t, |len| 0..len)),
+        }
+    }
+
+    /// As `write`, if no other thread can write the list and so locking costs nothing. Never a safepoint.
+    #[inline(always)]
+    pub fn unshared(self, t: &Thread) -> Option<ListGuard<'_>> {
+        if t.mutator.owns(self.raw()) { self.try_write(t) } else { None }
+    }
+
+    /// The first position from `start` on where the two do not hold the very same item.
+    #[inline]
+    pub fn mismatch(self, other: Gc<List>, start: usize) -> usize {
+        let [own, theirs] = [self, other].map(|list| list.storage.get().filled().get(start..).unwrap_or_default());
+        start + own.iter().zip(theirs).take_while(|(left, right)| left.load() == right.load()).count()
     }
 }
 
@@ -125,9 +172,8 @@ impl std::ops::Deref for ListGuard<'_> {
 
     #[inline(always)]
     fn deref(&self) -> &[Value] {
-        let filled = self.storage().filled();
-        // SAFETY: the cells in use hold values, and the lock keeps other writers out.
-        unsafe { std::slice::from_raw_parts(filled.as_ptr().cast(), filled.len()) }
+        // SAFETY: the guard holds the lock.
+        unsafe { values_in(self.storage()) }
     }
 }
 
@@ -147,6 +193,14 @@ impl<'t> ListGuard<'t> {
     #[inline(always)]
     pub fn set(&mut self, index: usize, value: Value) {
         self.storage().store(index, value.bits());
+    }
+
+    /// As `set`, and returns the item that was there.
+    #[inline(always)]
+    pub fn replace(&mut self, index: usize, value: Value) -> Value {
+        let before = self[index];
+        self.set(index, value);
+        before
     }
 
     /// A negative index counts from the end. Fails if it is out of range.
@@ -174,6 +228,14 @@ impl<'t> ListGuard<'t> {
         removed
     }
 
+    /// Sees to it that `extra` more items fit.
+    #[inline]
+    pub fn make_room(&mut self, extra: usize) {
+        if self.len() + extra > self.list.capacity() {
+            self.set_storage(Array::joining(self.t, self.len() + extra.max(self.len()), &[self]));
+        }
+    }
+
     pub fn extend(&mut self, values: &[Value]) {
         self.splice(self.len()..self.len(), values);
     }
@@ -183,10 +245,8 @@ impl<'t> ListGuard<'t> {
         let (storage, len) = (self.storage(), self.len() - range.len() + new.len());
         if len > storage.cells().len() {
             let parts = [&self[..range.start], new, &self[range.end..]];
-            let capacity = if self.is_empty() { len } else { roomy(len) };
-            let mut grown = Values::with_capacity(self.t, capacity);
-            parts.into_iter().for_each(|part| grown.extend_from_slice(part));
-            self.list.storage.set(grown.into_array());
+            let capacity = if new.len() > self.len() { len } else { roomy(len) };
+            self.set_storage(Array::joining(self.t, capacity, &parts));
         } else if !(range.is_empty() && new.is_empty()) {
             let written = range.start..if range.len() == new.len() { range.end } else { len };
             storage.items().splice(range, new.iter().map(|value| value.bits()));
@@ -197,21 +257,36 @@ impl<'t> ListGuard<'t> {
 
     /// Publishes `values` as the whole list in one step.
     pub fn replace_all(&mut self, values: Values<'_>) {
-        self.list.storage.set(values.into_array());
+        self.set_storage(values.into_array());
+    }
+
+    #[inline(always)]
+    fn set_storage(&mut self, storage: Gc<Array>) {
+        self.list.storage.set_in(self.list, storage);
+    }
+
+    pub fn reverse(&mut self) {
+        let (storage, cells) = (self.storage(), self.storage().filled());
+        for (low, high) in cells[..cells.len() / 2].iter().zip(cells.iter().rev()) {
+            let held = low.load();
+            low.store(high.load());
+            high.store(held);
+        }
+        barrier_for_range(storage.raw(), cells);
     }
 
     #[inline]
     fn shrink_if_sparse(&mut self) {
         let (storage, len) = (self.storage(), self.len());
         if storage.cells().len() / 8 > len + 8 {
-            self.list.storage.set(Array::grown(self.t, storage, roomy(len)));
+            self.set_storage(Array::grown(self.t, storage, roomy(len)));
         }
     }
 }
 
 #[cold]
 fn grow_and_push(t: &Thread, list: Gc<List>, value: Value) {
-    let grown = Array::grown(t, list.storage.get(), roomy(list.len() + 1));
-    grown.push(value.bits());
-    list.storage.set(grown);
+    // SAFETY: the list is locked.
+    let items = unsafe { values_in(list.storage.get()) };
+    list.storage.set_in(list, Array::joining(t, roomy(items.len() + 1), &[items, &[value]]));
 }

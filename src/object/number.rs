@@ -67,6 +67,29 @@ impl Int {
         }
     }
 
+    #[inline(always)]
+    fn of_limbs<const N: usize>(t: &Thread, is_negative: bool, limbs: [u64; N]) -> Value {
+        let int =
+            t.exact_with_tail(Int { limb_count: N as u32, is_negative, dict: Field::default() }, size_of_val(&limbs));
+        // SAFETY: the tail has room, and the int is new.
+        unsafe { int.tail_mut(N) }.copy_from_slice(&limbs);
+        int.into()
+    }
+
+    /// The int whose magnitude `fill` writes into `room` zeroed limbs.
+    #[inline(always)]
+    pub fn filled(t: &Thread, is_negative: bool, room: u32, fill: impl FnOnce(&mut [u64])) -> Value {
+        let body = |limb_count| Int { limb_count, is_negative, dict: Field::default() };
+        let int = t.exact_with_tail(body(room), room as usize * size_of::<u64>());
+        // SAFETY: the tail has room, and the int is new.
+        let limbs = unsafe { int.tail_mut::<u64>(room as usize) };
+        fill(limbs);
+        let count = limbs.iter().rposition(|&limb| limb != 0).map_or(0, |top| top + 1);
+        // SAFETY: the int is still new, and has no fewer limbs.
+        let int = unsafe { Gc::init(int.raw(), body(count as u32)) };
+        int.to_i128().and_then(|int| Value::try_small(int.try_into().ok()?)).unwrap_or(int.into())
+    }
+
     pub fn is_negative(&self) -> bool {
         self.is_negative
     }
@@ -79,7 +102,7 @@ impl Gc<Int> {
         unsafe { self.tail(self.limb_count as usize) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn to_i128(self) -> Option<i128> {
         let magnitude = match *self.limbs() {
             [] => 0,
@@ -106,8 +129,8 @@ impl Value {
         let magnitude = int.unsigned_abs();
         match (i64::try_from(int).ok().and_then(Value::try_small), [magnitude as u64, (magnitude >> 64) as u64]) {
             (Some(small), _) => small,
-            (None, [low, 0]) => Int::make(t, t.class_of::<Int>(), int < 0, &[low]).into(),
-            (None, limbs) => Int::make(t, t.class_of::<Int>(), int < 0, &limbs).into(),
+            (None, [low, 0]) => Int::of_limbs(t, int < 0, [low]),
+            (None, limbs) => Int::of_limbs(t, int < 0, limbs),
         }
     }
 
@@ -129,7 +152,7 @@ impl Value {
         self.as_small().or_else(|| self.as_i128()?.try_into().ok())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn as_i128(self) -> Option<i128> {
         let unboxed = self.as_small().or_else(|| self.as_bool().map(i64::from));
         unboxed.map(i128::from).or_else(|| self.cast::<Int>()?.to_i128())

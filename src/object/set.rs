@@ -1,13 +1,15 @@
 //! Sets and frozensets: read without a lock, and written under it.
 //!
 //! The table is an `Array` of (hash, key) pairs that is probed as CPython's is, so that sets of numbers iterate in the
-//! order that programs have come to print. A pair is never reused within one table, so a writer that found an empty pair
-//! without the lock need only check that it is still empty.
+//! order that programs have come to print. Within one table a pair keeps its hash for good: a deleted one is revived only
+//! for a key of that hash. So a reader never mixes two members, and a writer that found an empty pair without the lock
+//! need only check that it is still empty and that none has been revived.
 
-use super::dict::{keys_equal, stored_hash};
+use super::dict::{fold_hash, keys_equal, stored_hash};
 use super::*;
-use crate::heap::Locked;
+use crate::heap::barrier;
 use crate::protocol::word::Word;
+use crate::sync::{Acquire, AtomicU32, Release};
 
 const LINEAR_PROBES: usize = 10;
 const MIN_PAIRS: usize = 8;
@@ -25,6 +27,7 @@ traced! {
         /// A frozenset's hash, once `ops` has computed it.
         pub hash: Field<Option<Value>>,
         pub is_frozen: bool,
+        revivals: AtomicU32,
     }
 }
 
@@ -36,16 +39,24 @@ pub struct Hashed {
 }
 
 impl Hashed {
-    #[inline]
+    /// `hash` is `hash(key)`.
+    #[inline(always)]
+    pub fn with(key: Value, hash: i64) -> Hashed {
+        Hashed { key, hash: fold_hash(hash) }
+    }
+
+    #[inline(always)]
     pub fn new(t: &Thread, key: Value) -> Result<Hashed> {
         Ok(Hashed { key, hash: stored_hash(t, key).map_err(|error| error.unhashable_as(key, "set element"))? })
     }
 }
 
+#[inline(always)]
 fn pairs<'a>(table: Gc<Array>) -> &'a [[Word; 2]] {
     table.filled().as_chunks().0
 }
 
+#[inline(always)]
 fn member([hash, key]: &[Word; 2]) -> Option<Hashed> {
     // SAFETY: a key is 0, `GONE` or a value.
     Some(key.load())
@@ -53,24 +64,90 @@ fn member([hash, key]: &[Word; 2]) -> Option<Hashed> {
         .map(|bits| Hashed { key: unsafe { Value::from_bits(bits) }, hash: hash.load() })
 }
 
-/// Visits the places of `hash` until `stop` gives an answer.
-#[inline(always)]
-fn probe<R>(count: usize, hash: u64, mut stop: impl FnMut(usize) -> Option<R>) -> R {
-    let (mut start, mut unmixed) = (hash as usize & (count - 1), hash as usize);
-    loop {
-        let end = if start + LINEAR_PROBES <= count { start + LINEAR_PROBES } else { start + 1 };
-        if let Some(answer) = (start..end).find_map(&mut stop) {
-            return answer;
-        }
-        unmixed >>= 5;
-        start = (start * 5 + 1).wrapping_add(unmixed) & (count - 1);
+/// The places where a hash may be, without end.
+struct Probe {
+    at: usize,
+    /// Where the current run of neighbours began, and where it ends.
+    start: usize,
+    end: usize,
+    unmixed: usize,
+}
+
+impl Probe {
+    #[inline(always)]
+    fn from(start: usize, unmixed: usize, count: usize) -> Probe {
+        let start = start & (count - 1);
+        Probe { at: start, start, end: start + if start + LINEAR_PROBES <= count { LINEAR_PROBES } else { 1 }, unmixed }
     }
+
+    /// The first pair that `stops` it, given the hash word and the key there, and that key.
+    #[inline(always)]
+    fn until(pairs: &[[Word; 2]], hash: u64, mut stops: impl FnMut(&Word, u64) -> bool) -> (usize, u64) {
+        let mut probe = Probe::from(hash as usize, hash as usize, pairs.len());
+        loop {
+            let [stored, key] = &pairs[probe.at];
+            let bits = key.load();
+            if stops(stored, bits) {
+                return (probe.at, bits);
+            }
+            probe.at += 1;
+            if probe.at == probe.end {
+                let unmixed = probe.unmixed >> 5;
+                probe = Probe::from((probe.start * 5 + 1).wrapping_add(unmixed), unmixed, pairs.len());
+            }
+        }
+    }
+}
+
+/// A table for more than `room` pairs, with the first `len` members of `source`.
+fn rehashed(t: &Thread, source: Gc<Array>, len: usize, room: usize) -> Gc<Array> {
+    let table = Array::allocate(&t.mutator, pairs_for(room) * 2);
+    table.items().set_len(pairs_for(room) * 2);
+    let new = pairs(table);
+    for Hashed { key, hash } in members(source).take(len) {
+        let pair = &new[Probe::until(new, hash, |_, bits| bits == 0).0];
+        pair[0].prepare(hash);
+        pair[1].prepare(key.bits());
+    }
+    table
+}
+
+/// Finds the pairs in use 64 at a time, since a branch on each would mostly be mispredicted.
+#[inline(always)]
+fn members(table: Gc<Array>) -> impl Iterator<Item = Hashed> {
+    let (mut blocks, mut block, mut in_use) = (pairs(table).chunks(64), &[][..], 0u64);
+    std::iter::from_fn(move || {
+        loop {
+            while in_use == 0 {
+                block = blocks.next()?;
+                in_use = block.iter().rev().fold(0, |mask, [_, key]| mask << 1 | u64::from(key.load() > GONE));
+            }
+            let pair = &block[in_use.trailing_zeros() as usize];
+            in_use &= in_use - 1;
+            if let Some(member) = member(pair) {
+                return Some(member);
+            }
+        }
+    })
+}
+
+#[inline(always)]
+fn put(table: Gc<Array>, [hash, key]: &[Word; 2], new: Hashed) {
+    hash.prepare(new.hash);
+    key.store(new.key.bits());
+    barrier(table.raw(), key, new.key.bits());
+}
+
+#[inline(always)]
+fn is_crowded(fill: usize, pairs: usize) -> bool {
+    fill * 5 >= (pairs - 1) * 3
 }
 
 fn pairs_for(room: usize) -> usize {
     (room + 1).next_power_of_two().max(MIN_PAIRS)
 }
 
+#[derive(Clone, Copy)]
 struct Found {
     table: Gc<Array>,
     at: usize,
@@ -79,6 +156,7 @@ struct Found {
 }
 
 impl Set {
+    #[inline]
     pub fn new(t: &Thread) -> Gc<Set> {
         t.new(Set::empty(t, false))
     }
@@ -88,9 +166,10 @@ impl Set {
     }
 
     /// The body of an empty set, for `Thread::new_as`.
+    #[inline]
     pub fn empty(t: &Thread, is_frozen: bool) -> Set {
-        let (len, fill, finger) = Default::default();
-        Set { table: Field::new(t.roots().empty_array), len, fill, finger, hash: Field::default(), is_frozen }
+        let (len, fill, finger, revivals) = Default::default();
+        Set { table: Field::new(t.roots().empty_array), len, fill, finger, hash: Field::default(), is_frozen, revivals }
     }
 
     #[inline]
@@ -114,30 +193,40 @@ impl Set {
         pairs(self.table.get()).iter().enumerate().skip(position).find_map(|(at, pair)| Some((at + 1, member(pair)?)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&self, t: &Thread, wanted: Hashed) -> Result<Found> {
-        loop {
-            let table = self.table.get();
-            let pairs = pairs(table);
-            if pairs.is_empty() {
-                return Ok(Found { table, at: 0, bits: 0 });
-            }
-            let found = probe(pairs.len(), wanted.hash, |at| {
-                let bits = pairs[at][1].load();
-                if bits == 0 || bits == wanted.key.bits() {
-                    return Some(Ok(Some(Found { table, at, bits })));
+        let table = self.table.get();
+        let pairs = pairs(table);
+        if pairs.is_empty() {
+            return Ok(Found { table, at: 0, bits: 0 });
+        }
+        let may_be_it =
+            |hash: &Word, bits| bits == 0 || bits == wanted.key.bits() || hash.load() == wanted.hash && bits != GONE;
+        match Probe::until(pairs, wanted.hash, may_be_it) {
+            (at, bits) if bits == 0 || bits == wanted.key.bits() => Ok(Found { table, at, bits }),
+            _ => self.find_by_equality(t, table, wanted),
+        }
+    }
+
+    #[inline(never)]
+    fn find_by_equality(&self, t: &Thread, mut table: Gc<Array>, wanted: Hashed) -> Result<Found> {
+        while !pairs(table).is_empty() {
+            let mut outcome = Ok(());
+            let (at, bits) = Probe::until(pairs(table), wanted.hash, |hash, bits| {
+                if bits <= GONE || hash.load() != wanted.hash {
+                    return bits == 0;
                 }
-                let candidate = member(&pairs[at]).filter(|candidate| candidate.hash == wanted.hash)?;
-                match keys_equal(t, candidate.key, wanted.key) {
-                    Err(error) => Some(Err(error)),
-                    Ok(_) if self.table.get() != table || pairs[at][1].load() != bits => Some(Ok(None)),
-                    Ok(equal) => equal.then_some(Ok(Some(Found { table, at, bits }))),
-                }
+                // SAFETY: a key past `GONE` is a value.
+                let is_equal = keys_equal(t, unsafe { Value::from_bits(bits) }, wanted.key);
+                is_equal.map_err(|error| outcome = Err(error)) != Ok(false) || self.table.get() != table
             });
-            if let Some(found) = found? {
+            let found = outcome.map(|()| Found { table, at, bits })?;
+            if self.still_is(found) {
                 return Ok(found);
             }
+            table = self.table.get();
         }
+        Ok(Found { table, at: 0, bits: 0 })
     }
 
     #[inline]
@@ -145,51 +234,27 @@ impl Set {
         self.contains_hashed(t, Hashed::new(t, key)?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn contains_hashed(&self, t: &Thread, wanted: Hashed) -> Result<bool> {
         Ok(self.find(t, wanted)?.bits != 0)
     }
 
-    fn still_is(&self, found: &Found) -> bool {
+    /// Whether the key is a member, if a look can tell. Never a safepoint.
+    #[inline(always)]
+    pub fn peek(&self, wanted: Hashed) -> Option<bool> {
+        let pairs = Some(pairs(self.table.get())).filter(|pairs| !pairs.is_empty())?;
+        let (at, bits) = Probe::until(pairs, wanted.hash, |stored, bits| bits == 0 || stored.load() == wanted.hash);
+        if bits == 0 {
+            Some(false)
+        } else {
+            member(&pairs[at])?.key.equals_if_alike(wanted.key).filter(|&is_same| is_same)
+        }
+    }
+
+    #[inline(always)]
+    fn still_is(&self, found: Found) -> bool {
         self.table.get() == found.table
             && pairs(found.table).get(found.at).is_none_or(|pair| pair[1].load() == found.bits)
-    }
-
-    /// Publishes a table for more than `room` pairs with the members of `source`. The set is locked.
-    fn rebuild(&self, t: &Thread, source: Gc<Array>, room: usize) {
-        let count = pairs_for(room);
-        let table = Array::allocate(&t.mutator, count * 2);
-        table.items().set_len(count * 2);
-        let (new, mut len) = (pairs(table), 0);
-        for Hashed { key, hash } in pairs(source).iter().filter_map(member) {
-            let pair = probe(count, hash, |at| Some(&new[at]).filter(|pair| pair[1].load() == 0));
-            pair[0].prepare(hash);
-            pair[1].prepare(key.bits());
-            len += 1;
-        }
-        self.publish(table, len, len);
-    }
-
-    fn copy_table(&self, t: &Thread) -> Gc<Array> {
-        let table = self.table.get();
-        Array::grown(t, table, table.filled().len())
-    }
-
-    /// Both sets are locked.
-    fn copy_from(&self, t: &Thread, source: &Set) {
-        let (table, len) = (source.table.get(), source.len());
-        let room = if len * 5 >= (MIN_PAIRS - 1) * 3 { len * 2 } else { 0 };
-        if source.fill.get() == len && pairs(table).len() == pairs_for(room) {
-            self.publish(source.copy_table(t), len, len);
-        } else {
-            self.rebuild(t, table, room);
-        }
-    }
-
-    fn publish(&self, table: Gc<Array>, len: usize, fill: usize) {
-        self.table.set(table);
-        self.len.set(len);
-        self.fill.set(fill);
     }
 
     fn delete(&self, pair: &[Word; 2]) {
@@ -199,49 +264,131 @@ impl Set {
 }
 
 impl Gc<Set> {
-    /// Follows the live set, so Python code may run between members.
+    /// The set is locked.
+    #[inline(always)]
+    fn publish(self, table: Gc<Array>, len: usize) {
+        self.table.set_in(self, table);
+        self.len.set(len);
+        self.fill.set(len);
+    }
+
+    /// Moves to a table for more than `room` pairs. The set is locked.
+    #[inline(never)]
+    fn rebuild(self, t: &Thread, room: usize) {
+        self.publish(rehashed(t, self.table.get(), self.len(), room), self.len());
+    }
+
+    /// What `look` sees at one instant.
+    #[inline(always)]
+    fn read<R>(self, t: &Thread, look: impl Fn(Gc<Array>, usize) -> R) -> R {
+        let look = || look(self.table.get(), self.len());
+        if self.is_frozen { look() } else { t.mutator.read(self.raw(), look) }
+    }
+
+    /// A table for a copy, and its count of members.
+    fn copy_table(self, t: &Thread) -> (Gc<Array>, usize) {
+        self.read(t, |table, len| {
+            let room = if is_crowded(len, MIN_PAIRS) { len * 2 } else { 0 };
+            let is_fit = self.fill.get() == len && pairs(table).len() == pairs_for(room);
+            (if is_fit { Array::grown(t, table, table.filled().len()) } else { rehashed(t, table, len, room) }, len)
+        })
+    }
+
+    /// The members of its present table, less any that go before they are reached. Python code may run between them.
+    #[inline(always)]
     pub fn iter(self) -> impl Iterator<Item = Hashed> {
-        let mut position = 0;
-        std::iter::from_fn(move || self.next_member(position).map(|(next, member)| (position = next, member).1))
+        members(self.table.get())
     }
 
     /// The members at one instant.
     pub fn to_values(self, t: &Thread) -> Values<'_> {
-        let _locked = (!self.is_frozen).then(|| self.lock(t));
-        let members = pairs(self.table.get()).iter().filter_map(member);
-        Values::from_array(t, Array::of(t, self.len(), members.map(|member| member.key.bits())))
+        self.read(t, |table, len| Values::from_exact(t, len, members(table).map(|member| member.key)))
     }
 
     /// Tells whether the key was new.
-    #[inline]
     pub fn add(self, t: &Thread, key: Value) -> Result<bool> {
         self.add_hashed(t, Hashed::new(t, key)?)
     }
 
+    #[inline(always)]
     pub fn add_hashed(self, t: &Thread, new: Hashed) -> Result<bool> {
         loop {
+            let revivals = self.revivals.load(Acquire);
             let found = self.find(t, new)?;
             if found.bits != 0 {
                 return Ok(false);
             }
             let _locked = self.lock(t);
-            let count = pairs(found.table).len();
-            if !self.still_is(&found) {
-                continue;
-            } else if count == 0 {
-                self.rebuild(t, found.table, 0);
-                continue;
+            if self.still_is(found) && self.revivals.load(Acquire) == revivals {
+                self.insert(t, found.at, new);
+                return Ok(true);
             }
-            found.table.store(found.at * 2, new.hash);
-            found.table.store(found.at * 2 + 1, new.key.bits());
-            let (len, fill) = (self.len() + 1, self.fill.get() + 1);
-            self.len.set(len);
-            self.fill.set(fill);
-            if fill * 5 >= (count - 1) * 3 {
-                self.rebuild(t, found.table, if len > 50_000 { len * 2 } else { len * 4 });
-            }
-            return Ok(true);
         }
+    }
+
+    /// Adds what `next` gives, which must reach no safepoint, under one lock. It stops at a key that takes more than a
+    /// look to place, and returns that.
+    #[inline(always)]
+    pub fn add_run(self, t: &Thread, mut next: impl FnMut() -> Option<Hashed>) -> Option<Hashed> {
+        let _locked = self.lock(t);
+        let mut pending = next();
+        while pending.is_some() {
+            if self.table.get().filled().is_empty() {
+                self.rebuild(t, 0);
+            }
+            let (table, start) = (self.table.get(), self.fill.get());
+            let (pairs, mut fill, mut is_stuck) = (pairs(table), start, false);
+            while let Some(Hashed { key, hash }) = pending.filter(|_| !is_crowded(fill, pairs.len())) {
+                let (at, bits) = Probe::until(pairs, hash, |stored, bits| bits == 0 || stored.load() == hash);
+                if bits == 0 {
+                    put(table, &pairs[at], Hashed { key, hash });
+                    fill += 1;
+                } else if member(&pairs[at]).and_then(|member| member.key.equals_if_alike(key)) != Some(true) {
+                    is_stuck = true;
+                    break;
+                }
+                pending = next();
+            }
+            self.len.set(self.len() + fill - start);
+            self.settle(t, fill);
+            if is_stuck {
+                break;
+            }
+        }
+        pending
+    }
+
+    /// Records that `fill` pairs are or were in use, and grows if that is too many. The set is locked.
+    #[inline(always)]
+    fn settle(self, t: &Thread, fill: usize) {
+        self.fill.set(fill);
+        if is_crowded(fill, pairs(self.table.get()).len()) {
+            self.rebuild(t, self.len() * if self.len() > 50_000 { 2 } else { 4 });
+        }
+    }
+
+    /// Adds an absent key, whose search ended `at` an empty pair. The set is locked.
+    #[inline(always)]
+    fn insert(self, t: &Thread, mut at: usize, Hashed { key, hash }: Hashed) {
+        let (len, fill) = (self.len() + 1, self.fill.get() + 1);
+        if self.table.get().filled().is_empty() {
+            self.rebuild(t, 0);
+            at = hash as usize % MIN_PAIRS;
+        }
+        let (table, mut is_revival) = (self.table.get(), false);
+        let pairs = pairs(table);
+        if fill != len {
+            // Or a key that comes and goes would lengthen its own search each time.
+            let bits;
+            (at, bits) = Probe::until(pairs, hash, |stored, bits| bits == 0 || bits == GONE && stored.load() == hash);
+            is_revival = bits == GONE;
+        }
+        put(table, &pairs[at], Hashed { key, hash });
+        self.len.set(len);
+        if is_revival {
+            return self.revivals.store(self.revivals.load(Acquire).wrapping_add(1), Release);
+        }
+        self.settle(t, fill);
     }
 
     /// Tells whether the key was there.
@@ -252,7 +399,7 @@ impl Gc<Set> {
                 return Ok(false);
             }
             let _locked = self.lock(t);
-            if self.still_is(&found) {
+            if self.still_is(found) {
                 self.delete(&pairs(found.table)[found.at]);
                 return Ok(true);
             }
@@ -269,37 +416,45 @@ impl Gc<Set> {
 
     pub fn clear(self, t: &Thread) {
         let _locked = self.lock(t);
-        self.publish(t.roots().empty_array, 0, 0);
-    }
-
-    fn lock_with(self, t: &Thread, source: Gc<Set>) -> [Locked<'_>; 2] {
-        t.mutator.lock_both(self.raw(), if source.is_frozen { self.raw() } else { source.raw() })
+        self.publish(t.roots().empty_array, 0);
     }
 
     /// Makes the members those of `source`, in one step.
     pub fn assign(self, t: &Thread, source: Gc<Set>) {
-        let _locked = self.lock_with(t, source);
-        self.copy_from(t, &source);
+        let (table, len) = source.copy_table(t);
+        let _locked = self.lock(t);
+        self.publish(table, len);
     }
 
     /// Makes room for `incoming` more members.
     pub fn reserve(self, t: &Thread, incoming: usize) {
         let _locked = self.lock(t);
-        if (self.fill.get() + incoming) * 5 >= (pairs(self.table.get()).len().max(MIN_PAIRS) - 1) * 3 {
-            self.rebuild(t, self.table.get(), (self.len() + incoming) * 2);
+        if is_crowded(self.fill.get() + incoming, pairs(self.table.get()).len().max(MIN_PAIRS)) {
+            self.rebuild(t, (self.len() + incoming) * 2);
         }
     }
 
     /// Adds the members that `source` has at one instant.
     pub fn update(self, t: &Thread, source: Gc<Set>) -> Result<()> {
-        let locked = self.lock_with(t, source);
-        if self.fill.get() == 0 {
-            self.copy_from(t, &source);
-            return Ok(());
-        }
-        let (snapshot, incoming) = (source.copy_table(t), source.len());
-        drop(locked);
+        t.mutator.claim(self.raw());
+        let is_steady = source.is_frozen || t.mutator.owns(source.raw());
+        let (table, incoming) = if self.fill.get() == 0 {
+            let (table, len) = source.copy_table(t);
+            let _locked = self.lock(t);
+            if self.fill.get() == 0 {
+                return Ok(self.publish(table, len));
+            }
+            (table, len)
+        } else if is_steady {
+            (source.table.get(), source.len())
+        } else {
+            source.read(t, |table, len| (Array::grown(t, table, table.filled().len()), len))
+        };
         self.reserve(t, incoming);
-        pairs(snapshot).iter().filter_map(member).try_for_each(|member| self.add_hashed(t, member).map(drop))
+        let mut rest = members(table);
+        while let Some(member) = self.add_run(t, || rest.next()) {
+            self.add_hashed(t, member)?;
+        }
+        Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! Tuples.
 
+use super::array::copy_parts;
 use super::list::from_either_end;
 use super::*;
 use crate::heap::Marker;
@@ -16,9 +17,33 @@ pub struct Tuple {
 impl Tuple {
     #[inline(always)]
     pub fn new(t: &Thread, items: &[Value]) -> Gc<Tuple> {
-        if items.is_empty() { Tuple::empty(t) } else { Tuple::make(t, t.class_of::<Tuple>(), items) }
+        if items.is_empty() { Tuple::empty(t) } else { Tuple::joining(t, &[items]) }
     }
 
+    /// The items of each of `parts`, which are not all empty.
+    #[inline(always)]
+    pub fn joining(t: &Thread, parts: &[&[Value]]) -> Gc<Tuple> {
+        let len = parts.iter().map(|part| part.len()).sum();
+        let tuple = t.exact_with_tail(Tuple { len, dict: Field::default() }, len * size_of::<Value>());
+        // SAFETY: the tail has room, and the tuple is new.
+        copy_parts(unsafe { tuple.tail_mut(len) }, parts);
+        tuple
+    }
+
+    /// `make` reaches no safepoint.
+    #[inline(always)]
+    pub fn from_fn(t: &Thread, len: usize, make: impl Fn(usize) -> Value) -> Gc<Tuple> {
+        if len == 0 {
+            return Tuple::empty(t);
+        }
+        let tuple =
+            t.exact_with_tail(Tuple { len, dict: Field::default() }, Thread::checked_size(len, size_of::<Value>()));
+        // SAFETY: the tail has room, and the tuple is new.
+        unsafe { tuple.tail_mut::<u64>(len) }.iter_mut().enumerate().for_each(|(at, cell)| *cell = make(at).bits());
+        tuple
+    }
+
+    #[inline]
     pub fn empty(t: &Thread) -> Gc<Tuple> {
         static EMPTY: PerRuntime<Gc<Tuple>> = PerRuntime::new();
         EMPTY.get_or_init(t, || Tuple::make(t, t.class_of::<Tuple>(), &[]))
@@ -45,13 +70,11 @@ impl Tuple {
 
     #[inline(always)]
     fn make(t: &Thread, class: Gc<Type>, items: &[Value]) -> Gc<Tuple> {
+        let len = items.len();
         // SAFETY: the class has this layout, the tail has room, and the tuple is new.
         unsafe {
-            let tuple = t.with_tail(class, Tuple { len: items.len(), dict: Field::default() }, size_of_val(items));
-            for (cell, item) in tuple.tail_mut::<u64>(items.len()).iter_mut().zip(items) {
-                // Volatile, or the few words of a typical tuple become a call to `memcpy`.
-                std::ptr::write_volatile(cell, item.bits());
-            }
+            let tuple = t.with_tail(class, Tuple { len, dict: Field::default() }, size_of_val(items));
+            copy_parts(tuple.tail_mut(len), &[items]);
             tuple
         }
     }

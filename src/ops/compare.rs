@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{call_bound, call_special};
+use super::{call_bound, call_special, int_order, is_builtin_int};
 use crate::bytecode::{CompareOp, Test};
 use crate::object::*;
 
@@ -123,13 +123,13 @@ pub fn simple_equal(t: &Thread, lhs: Value, rhs: Value) -> Option<bool> {
 }
 
 /// `lhs is rhs or lhs == rhs`, as containers ask it.
-#[inline]
+#[inline(always)]
 pub fn equal(t: &Thread, lhs: Value, rhs: Value) -> Result<bool> {
     #[inline(never)]
     fn of_others(t: &Thread, lhs: Value, rhs: Value) -> Result<bool> {
         simple_equal(t, lhs, rhs).map_or_else(|| is_true(t, compare_objects(t, CompareOp::Eq, lhs, rhs)?), Ok)
     }
-    if lhs == rhs || Value::both_scaled(lhs, rhs).is_some() { Ok(lhs == rhs) } else { of_others(t, lhs, rhs) }
+    lhs.equals_if_alike(rhs).map_or_else(|| of_others(t, lhs, rhs), Ok)
 }
 
 /// `bool(lhs <operator> rhs)`
@@ -142,6 +142,9 @@ pub fn compare_bool(t: &Thread, operator: CompareOp, lhs: Value, rhs: Value) -> 
 /// `lhs < rhs` for numbers, strings and tuples of them, which are what sorts and heaps mostly hold.
 #[inline(always)]
 pub fn simple_less(lhs: Value, rhs: Value) -> Option<bool> {
+    if let Some((lhs, rhs)) = Value::both_scaled(lhs, rhs) {
+        return Some(lhs < rhs);
+    }
     let (Some(lhs), Some(rhs)) = (lhs.exact::<Tuple>(), rhs.exact::<Tuple>()) else {
         return Some(simple_order(lhs, rhs)? == Some(Ordering::Less));
     };
@@ -155,7 +158,7 @@ pub fn simple_less(lhs: Value, rhs: Value) -> Option<bool> {
 }
 
 /// `bool(lhs < rhs)`
-#[inline]
+#[inline(always)]
 pub fn less(t: &Thread, lhs: Value, rhs: Value) -> Result<bool> {
     simple_less(lhs, rhs).map_or_else(|| is_true(t, compare_objects(t, CompareOp::Lt, lhs, rhs)?), Ok)
 }
@@ -171,7 +174,9 @@ pub fn compare(t: &Thread, operator: CompareOp, lhs: Value, rhs: Value) -> Resul
 pub fn compare_objects(t: &Thread, operator: CompareOp, lhs: Value, rhs: Value) -> Result<Value> {
     t.check_stack(" in comparison")?;
     if let (Some(lhs), Some(rhs)) = (lhs.exact::<Tuple>(), rhs.exact::<Tuple>()) {
-        return compare_sequences(t, operator, lhs.iter(), rhs.iter());
+        return compare_slices(t, operator, lhs.items(), rhs.items());
+    } else if is_builtin_int(lhs) && is_builtin_int(rhs) {
+        return Ok(Value::bool(operator.holds(Some(int_order(lhs, rhs)))));
     }
     let (left, right) = (lhs.class(t), rhs.class(t));
     let is_swapped = left != right && right.inherits(left);
@@ -190,6 +195,16 @@ pub fn compare_objects(t: &Thread, operator: CompareOp, lhs: Value, rhs: Value) 
             raise!(TypeError, "'{symbol}' not supported between instances of '{left}' and '{right}'")
         }
     }
+}
+
+/// As `compare_sequences`, passing quickly over the items that both start with.
+#[inline]
+pub fn compare_slices(t: &Thread, operator: CompareOp, lhs: &[Value], rhs: &[Value]) -> Result<Value> {
+    let blocks = lhs.as_chunks::<8>().0.iter().zip(rhs.as_chunks::<8>().0);
+    let differences =
+        |left: &[Value; 8], right| left.iter().zip(right).fold(0, |all, (a, b): (_, &Value)| all | a.bits() ^ b.bits());
+    let same = blocks.take_while(|&(left, right)| differences(left, right) == 0).count() * 8;
+    compare_sequences(t, operator, lhs[same..].iter().copied(), rhs[same..].iter().copied())
 }
 
 /// Compares as tuples and lists do: by the first items that differ.

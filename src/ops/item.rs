@@ -257,7 +257,7 @@ impl SliceBounds {
         Picked {
             start,
             step,
-            count: if step == 1 { distance } else { distance.div_ceil(step.unsigned_abs() as usize) },
+            count: if step.abs() == 1 { distance } else { distance.div_ceil(step.unsigned_abs() as usize) },
         }
     }
 }

@@ -152,7 +152,10 @@ pub fn collect(t: &Thread, iterable: Value) -> Result<Values<'_>> {
 
 /// `tuple(iterable)`
 pub fn to_tuple(t: &Thread, iterable: Value) -> Result<Gc<Tuple>> {
-    iterable.exact().map_or_else(|| Ok(collect(t, iterable)?.into_tuple()), Ok)
+    match iterable.exact::<List>() {
+        Some(list) => Ok(list.with_items(t, |items| Tuple::new(t, items))),
+        None => iterable.exact().map_or_else(|| Ok(collect(t, iterable)?.into_tuple()), Ok),
+    }
 }
 
 /// Exactly `count` items, with the errors of an unpacking assignment.

@@ -1,6 +1,6 @@
 //! Operators, and conversion to numbers.
 
-use super::{call_bound, call_special};
+use super::{call_bound, call_special, int_binary};
 use crate::bytecode::{BinaryOp, UnaryOp};
 use crate::object::*;
 
@@ -38,41 +38,37 @@ pub fn scaled_binary(operator: BinaryOp, lhs: i64, rhs: i64) -> Option<Value> {
     Some(Value::from_scaled(scaled))
 }
 
-/// Machine arithmetic for ints a little past the unboxed range, such as hashes and the state of generators.
-#[inline]
-pub fn wide_binary(operator: BinaryOp, lhs: i128, rhs: i128) -> Option<i128> {
-    match operator {
-        BinaryOp::Add => lhs.checked_add(rhs),
-        BinaryOp::Subtract => lhs.checked_sub(rhs),
-        BinaryOp::Multiply => lhs.checked_mul(rhs),
-        BinaryOp::And => Some(lhs & rhs),
-        BinaryOp::Or => Some(lhs | rhs),
-        BinaryOp::Xor => Some(lhs ^ rhs),
-        BinaryOp::FloorDivide if rhs > 0 => Some(lhs.div_euclid(rhs)),
-        BinaryOp::Remainder if rhs > 0 => Some(lhs.rem_euclid(rhs)),
-        BinaryOp::FloorDivide if rhs < 0 => Some(lhs.checked_neg()?.div_euclid(rhs.checked_neg()?)),
-        BinaryOp::Remainder if rhs < 0 => Some(-lhs.checked_neg()?.rem_euclid(rhs.checked_neg()?)),
-        BinaryOp::Power => lhs.checked_pow(rhs.try_into().ok()?),
-        BinaryOp::ShiftRight if rhs >= 0 => Some(lhs >> rhs.min(127)),
-        BinaryOp::ShiftLeft if (0..127).contains(&rhs) => lhs.checked_mul(1 << rhs),
-        _ => None,
-    }
-}
-
 /// The result for exact builtin operands that need no lookup.
 #[inline]
 fn binary_by_kind(t: &Thread, operator: BinaryOp, lhs: Value, rhs: Value) -> Option<Value> {
     match (lhs.exact_kind(), rhs.exact_kind()) {
-        (Kind::Int, Kind::Int | Kind::Bool) | (Kind::Bool, Kind::Int) => {
-            wide_binary(operator, lhs.as_i128()?, rhs.as_i128()?).map(|int| Value::from_i128(t, int))
+        (Kind::Bool, Kind::Bool) if matches!(operator, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) => {
+            let bit = |truth| Value::small((truth == Value::TRUE).into());
+            Some(Value::bool(simple_binary(operator, bit(lhs), bit(rhs))? != Value::small(0)))
         }
+        (Kind::Int | Kind::Bool, Kind::Int | Kind::Bool) => int_binary(t, operator, lhs, rhs),
         (Kind::Str, Kind::Str) if operator == BinaryOp::Add => Some(lhs.cast::<Str>()?.concat(t, rhs.cast()?).into()),
-        (Kind::Float, Kind::Float | Kind::Int) if operator == BinaryOp::Power => {
-            let (base, exponent) = (lhs.as_unboxed_number()?, rhs.as_unboxed_number()?);
-            (base > 0.0).then(|| base.powf(exponent)).filter(|power| power.is_finite()).map(Value::float)
+        (Kind::Float | Kind::Int | Kind::Bool, Kind::Float | Kind::Int | Kind::Bool) => {
+            let operand = |number: Value| number.as_unboxed_number().or_else(|| Some(number.as_i64()? as f64));
+            finite_binary(operator, operand(lhs)?, operand(rhs)?).map(Value::float)
         }
         _ => None,
     }
+}
+
+/// An operator on floats, unless its result is an error, a special value or needs a sign mended.
+#[inline]
+fn finite_binary(operator: BinaryOp, lhs: f64, rhs: f64) -> Option<f64> {
+    let result = match operator {
+        BinaryOp::Add => lhs + rhs,
+        BinaryOp::Subtract => lhs - rhs,
+        BinaryOp::Multiply => lhs * rhs,
+        BinaryOp::Divide => lhs / rhs,
+        BinaryOp::Power => lhs.powf(rhs),
+        BinaryOp::Remainder if lhs > 0.0 && rhs > 0.0 => lhs % rhs,
+        _ => return None,
+    };
+    result.is_finite().then_some(result)
 }
 
 macro_rules! operator_names {
@@ -306,7 +302,13 @@ pub fn optional_f64_by_method(t: &Thread, value: Value) -> Result<Option<f64>> {
 
 /// The nearest float to an instance of `int`.
 pub fn int_to_f64(int: Value) -> Result<f64> {
-    let float =
-        int.as_i128().map(|int| int as f64).or_else(|| int.cast::<Int>().map(|big| big.to_big().to_f64().value()));
+    let float = int.as_i64().map(|int| int as f64).or_else(|| {
+        let int = int.cast::<Int>()?;
+        let (below, top) = int.limbs().split_at(int.limbs().len().saturating_sub(2));
+        // Two limbs have more bits than a float, so the rest can only break a tie.
+        let top = top.iter().rev().fold(0, |high, &limb| high << 64 | u128::from(limb));
+        let top = (top | u128::from(below.iter().any(|&limb| limb != 0))) as f64;
+        Some(libm::ldexp(if int.is_negative() { -top } else { top }, (below.len() * 64).try_into().ok()?))
+    });
     float.filter(|float| float.is_finite()).ok_or_else(|| error!(OverflowError, "int too large to convert to float"))
 }

@@ -1,7 +1,7 @@
 //! An object's lock, biased to the thread that made it.
 //!
-//! State:     a lock word is `FREE`, `HELD`, or the token of its owner, who then locks by doing nothing. A token names a
-//!            seat and an epoch, and is alive while its seat shows it.
+//! State:     a lock word is the token of its owner, who then locks by doing nothing, or a count from `FREE` up that is
+//!            odd while it is held. A token names a seat and an epoch, and is alive while its seat shows it.
 //! Revoking:  another writer asks the owner to retire its token, waits out a handshake, and clears the seat. That revokes
 //!            all of the owner's objects at once. The owner takes a dead token's objects back; anyone else frees them.
 //! Invariant: no lock is held across a safepoint, so an owner that has answered a handshake holds none.
@@ -9,12 +9,14 @@
 //! Pair B:    Release in `unlock` and `claim`, Acquire in `lock`: each holder sees the writes of the one before.
 //! Pair C:    Release where `claim` writes a lock word, Acquire where it reads one: the seat is then no older than the
 //!            token, so a token that has just taken an object back is not mistaken for a dead one.
+//! Pair D:    Acquire load in `version`, and the holder's own Release stores: a reader who finds one even count before and
+//!            after its Acquire loads has seen all of the earlier holders' writes, and none of a later one's.
 
 use std::cell::Cell;
 
 use crate::sync::{Acquire, AtomicU32, Backoff, Relaxed, Release};
 
-const FREE: u32 = 0;
+const FREE: u32 = 1 << 31;
 const HELD: u32 = 1;
 /// The token of a thread without a seat. No lock word equals it.
 const NO_TOKEN: u32 = 2;
@@ -92,7 +94,7 @@ impl Owner {
 
     /// Tokens are never reused: a seat that runs out of epochs stays vacant.
     fn succeed(&self, seats: &Seats, last: u32) {
-        let next = last.checked_add(1 << SEAT_BITS);
+        let next = Some(last + (1 << SEAT_BITS)).filter(|&token| token < FREE);
         seats.0[seat_of(last)].store(next.unwrap_or(VACANT), Release); // pair A
         self.token.set(next.unwrap_or(NO_TOKEN));
         self.choose_stamp();
@@ -119,14 +121,14 @@ impl LockWord {
     #[inline(always)]
     pub fn is_claimed_by(&self, me: &Owner) -> bool {
         let word = self.0.load(Relaxed);
-        word == me.token.get() || word <= HELD
+        word == me.token.get() || word >= FREE
     }
 
     /// Takes the word from any other owner. `revoke` asks a seat's thread to retire, and shakes hands with it.
     pub fn claim(&self, me: &Owner, seats: &Seats, mut revoke: impl FnMut(usize)) {
         loop {
             let word = self.0.load(Acquire); // pair C
-            if word == me.token.get() || word <= HELD {
+            if word == me.token.get() || word >= FREE {
                 return;
             }
             let seat = &seats.0[seat_of(word)];
@@ -154,18 +156,26 @@ impl LockWord {
 
     #[inline(always)]
     pub fn unlock(&self) {
-        self.0.store(FREE, Release); // pair B
+        self.0.store(self.0.load(Relaxed).wrapping_add(1) | FREE, Release); // pair B
+    }
+
+    /// A number that changes whenever the lock is taken. There is none while it is biased or held.
+    #[inline(always)]
+    pub fn version(&self) -> Option<u32> {
+        let word = self.0.load(Acquire); // pair D
+        (word & (FREE | HELD) == FREE).then_some(word)
     }
 
     #[inline(always)]
     fn try_hold(&self) -> bool {
-        self.0.compare_exchange(FREE, HELD, Acquire, Relaxed).is_ok() // pair B
+        let word = self.0.load(Relaxed);
+        word & HELD == 0 && self.0.compare_exchange(word, word | HELD, Acquire, Relaxed).is_ok() // pair B
     }
 
     #[cold]
     fn wait_and_hold(&self) {
         let backoff = Backoff::new();
-        while self.0.load(Relaxed) == HELD || !self.try_hold() {
+        while !self.try_hold() {
             backoff.snooze();
         }
     }

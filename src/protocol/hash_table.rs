@@ -165,8 +165,14 @@ impl<'a> HashTable<'a> {
             to.key.prepare(from.key.load());
             to.value.prepare(from.value.load());
         }
-        self.counts.used.store(source.counts.used(), Relaxed);
-        self.counts.live.store(source.counts.used(), Relaxed);
+        self.count_copied(source.counts.used());
+    }
+
+    /// Takes the first `len` entries of a new table to be live.
+    pub fn count_copied(self, len: usize) {
+        assert!(len <= self.entries.len());
+        self.counts.used.store(len, Relaxed);
+        self.counts.live.store(len, Relaxed);
     }
 
     /// Keeps the first `len` entries of a new table for `move_to_start`.

@@ -96,8 +96,24 @@ impl DictIterator {
     }
 
     /// The next key and value, with no pair made of them.
-    #[inline]
+    #[inline(always)]
     pub fn next_item(&self) -> Result<Option<(Value, Value)>> {
+        self.adjacent_item().map_or_else(|| self.search(), |item| Ok(Some(item)))
+    }
+
+    /// The usual step: forward to the very next entry. The table of a split dict has none.
+    #[inline(always)]
+    fn adjacent_item(&self) -> Option<(Value, Value)> {
+        let (table, position) = (self.dict.get()?.table(), self.position.get());
+        let remaining = self.remaining.get().checked_sub(1)?;
+        let item = table.item_at(position).filter(|_| !self.is_backward && table.counts.live() == self.len.get())?;
+        self.position.set(position + 1);
+        self.remaining.set(remaining);
+        Some(item)
+    }
+
+    #[inline(never)]
+    fn search(&self) -> Result<Option<(Value, Value)>> {
         let Some(dict) = self.dict.get() else { return Ok(None) };
         if dict.len() != self.len.get() {
             self.len.set(usize::MAX);

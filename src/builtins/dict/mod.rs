@@ -4,9 +4,10 @@ mod iterator;
 mod view;
 
 pub use iterator::{DictIterator, Part};
-pub use view::{ITEMS, KEYS, VALUES, View, snapshot};
+pub use view::{ITEMS, KEYS, VALUES, View, keys_of, snapshot};
 
 use super::container::*;
+use super::iteration::Zip;
 use crate::object::exceptions::TypeError;
 use crate::ops::native::prelude::*;
 
@@ -147,12 +148,20 @@ pub fn update(t: &Thread, dict: Gc<Dict>, source: Value) -> Result<()> {
 
 /// Calls `add` on each item of a mapping, or each pair of an iterable.
 pub fn for_each_item(t: &Thread, source: Value, mut add: impl FnMut(Value, Value) -> Result<()>) -> Result<()> {
-    if ops::get_optional_attr(t, source, name!(t, "keys"))?.is_some() {
+    if let Some(zip) = source.exact::<Zip>().filter(|zip| zip.makes_pairs()) {
+        while let Some([key, value]) = zip.next_pair(t)? {
+            add(key, value)?;
+        }
+        return Ok(());
+    } else if source.exact::<List>().is_none() && ops::get_optional_attr(t, source, name!(t, "keys"))?.is_some() {
         return ops::for_each_mapped(t, source, add);
     }
     let mut position = 0;
     ops::for_each(t, source, |element| {
-        let pair = ops::to_tuple(t, element).map_err(|error| not_a_pair(t, error, element, position))?;
+        let pair = element
+            .exact()
+            .map_or_else(|| ops::to_tuple(t, element), Ok)
+            .map_err(|error| not_a_pair(t, error, element, position))?;
         let &[key, value] = pair.items() else {
             raise!(
                 ValueError,
@@ -180,6 +189,7 @@ pub fn from_keys(t: &Thread, class: Value, keys: Value, value: Value) -> Result<
     match (made.exact::<Dict>(), keys.exact::<Dict>(), keys.exact::<Set>()) {
         (Some(dict), Some(keys), _) => keys.hashed_items(t).try_for_each(|(key, _)| dict.set_hashed(t, key, value))?,
         (Some(dict), _, Some(keys)) => keys.iter().try_for_each(|key| dict.set_hashed(t, key, value))?,
+        (Some(dict), ..) => ops::for_each(t, keys, |key| dict.set(t, key, value))?,
         _ => ops::for_each(t, keys, |key| ops::set_item(t, made, key, value))?,
     }
     Ok(made)

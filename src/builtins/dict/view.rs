@@ -77,12 +77,29 @@ fn as_set_like(value: Value) -> Option<Gc<View>> {
     value.cast::<View>().filter(|view| view.part != Part::Values)
 }
 
+/// The exact dict that `value` shows the keys of.
+pub fn keys_of(value: Value) -> Option<Gc<Dict>> {
+    value.cast::<View>().filter(|view| view.part == Part::Keys)?.dict.value().exact()
+}
+
 fn set_like_len(t: &Thread, value: Value) -> Result<Option<usize>> {
     (value.kind() == Kind::Set || as_set_like(value).is_some()).then(|| ops::len(t, value)).transpose()
 }
 
 /// Whether each item of `walked` is in `searched`, or whether each is not.
 fn all_are(t: &Thread, walked: Value, searched: Value, present: bool) -> Result<bool> {
+    if let (Some(walked), Some(searched)) = (as_set_like(walked), as_set_like(searched))
+        && walked.part == searched.part
+    {
+        for (key, value) in walked.dict.hashed_items(t) {
+            let is_match = |found| if walked.part == Part::Keys { Ok(true) } else { ops::equal(t, found, value) };
+            if searched.dict.get_hashed(t, key)?.map_or(Ok(false), is_match)? != present {
+                return Ok(false);
+            }
+            t.poll()?;
+        }
+        return Ok(true);
+    }
     let mut items = ops::Items::new(t, walked)?;
     while let Some(item) = items.next(t)? {
         if ops::contains(t, searched, item)? != present {
@@ -101,8 +118,7 @@ fn compare(t: &Thread, operator: CompareOp, view: Value, other: Value) -> Result
 
 /// A set of the items of `lhs`, after `change` with `rhs`.
 fn combine(t: &Thread, lhs: Value, rhs: Value, change: fn(&Thread, Gc<Set>, Value) -> Result<()>) -> Result<Gc<Set>> {
-    let keys =
-        lhs.cast::<View>().filter(|view| view.part == Part::Keys).and_then(|view| view.dict.value().exact::<Dict>());
+    let keys = keys_of(lhs);
     let result = set::collect(t, keys.map_or(lhs, Gc::value))?;
     change(t, result, rhs).map(|()| result)
 }

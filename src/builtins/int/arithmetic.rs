@@ -1,12 +1,10 @@
-//! The operators of `int`. Each tries machine arithmetic before it copies its operands into `IBig`s.
-
-use std::cmp::Ordering;
+//! The operators of `int`. What `ops::int_binary` declines is done on copies of the operands, as `IBig`s.
 
 use dashu_int::fast_div::ConstDivisor;
 use dashu_int::ops::{BitTest, DivRem, UnsignedAbs};
 use dashu_int::{IBig, Sign, UBig};
 
-use super::{Cost, bit_length, is_negative, limb_count, to_big};
+use super::{Cost, bit_length, is_negative, limb_count, magnitude, order, to_big, with_limbs};
 use crate::builtins::float;
 use crate::builtins::numeric::division_by_zero;
 use crate::bytecode::BinaryOp;
@@ -16,8 +14,8 @@ use crate::ops::native::prelude::*;
 pub fn binary(t: &Thread, operator: BinaryOp, lhs: Value, rhs: Value) -> Result<Option<Value>> {
     if !lhs.is_int() || !rhs.is_int() {
         return Ok(None);
-    } else if let Some(int) = both_wide(lhs, rhs).and_then(|(lhs, rhs)| ops::wide_binary(operator, lhs, rhs)) {
-        return Ok(Some(Value::from_i128(t, int)));
+    } else if let Some(int) = ops::int_binary(t, operator, lhs, rhs) {
+        return Ok(Some(int));
     }
     let (left, right) = (limb_count(lhs), limb_count(rhs));
     let apply = |cost: Cost, operation: fn(IBig, IBig) -> IBig| {
@@ -44,30 +42,12 @@ pub fn binary(t: &Thread, operator: BinaryOp, lhs: Value, rhs: Value) -> Result<
     result.map(Some)
 }
 
-#[inline]
-fn both_wide(lhs: Value, rhs: Value) -> Option<(i128, i128)> {
-    Some((lhs.as_i128()?, rhs.as_i128()?))
-}
-
-/// The order of two ints.
-pub fn order(lhs: Value, rhs: Value) -> Ordering {
-    if let Some((lhs, rhs)) = both_wide(lhs, rhs) {
-        return lhs.cmp(&rhs);
-    }
-    // One is boxed, so an unboxed one compares as zero would.
-    let [left, right] = [lhs, rhs].map(|int| int.cast::<Int>().map_or(&[][..], |boxed| boxed.limbs()));
-    let by_magnitude = left.len().cmp(&right.len()).then_with(|| left.iter().rev().cmp(right.iter().rev()));
-    is_negative(rhs).cmp(&is_negative(lhs)).then(if is_negative(lhs) { by_magnitude.reverse() } else { by_magnitude })
-}
-
 /// The floored quotient of two ints, and the remainder.
 pub fn divide(t: &Thread, lhs: Value, rhs: Value) -> Result<(Value, Value)> {
     if rhs.as_i64() == Some(0) {
         return Err(division_by_zero());
-    } else if let Some((lhs, rhs)) = both_wide(lhs, rhs) {
-        let (quotient, remainder) = (lhs / rhs, lhs % rhs);
-        let borrow = i128::from(remainder != 0 && (remainder < 0) != (rhs < 0));
-        return Ok((Value::from_i128(t, quotient - borrow), Value::from_i128(t, remainder + borrow * rhs)));
+    } else if let Some(both) = ops::int_divide(t, lhs, rhs) {
+        return Ok(both);
     }
     let cost = Cost::quotient(limb_count(lhs), limb_count(rhs));
     let (lhs, rhs) = (to_big(lhs), to_big(rhs));
@@ -88,6 +68,8 @@ fn true_divide(t: &Thread, lhs: Value, rhs: Value) -> Result<f64> {
     let exponent = bit_length(lhs) as i64 - bit_length(rhs) as i64;
     if rhs.as_i64() == Some(0) {
         return Err(division_by_zero());
+    } else if bit_length(lhs).max(bit_length(rhs)) as i64 <= PRECISION {
+        return Ok(ops::int_to_f64(lhs)? / ops::int_to_f64(rhs)?);
     } else if exponent > f64::MAX_EXP.into() {
         return Err(overflow());
     } else if exponent < MIN_EXPONENT - PRECISION - 1 || lhs.as_i64() == Some(0) {
@@ -99,10 +81,9 @@ fn true_divide(t: &Thread, lhs: Value, rhs: Value) -> Result<f64> {
         let (lhs, rhs) = (u128::from(lhs.unsigned_abs()) << up, u128::from(rhs.unsigned_abs()) << down);
         ((lhs / rhs) as u64, lhs % rhs != 0)
     } else {
-        let cost = Cost::linear(limb_count(lhs));
-        let (lhs, rhs) = (to_big(lhs).unsigned_abs(), to_big(rhs).unsigned_abs());
-        let (quotient, remainder) = cost.spend(t, || (lhs << up).div_rem(rhs << down))?;
-        (quotient.as_words().first().copied().unwrap_or(0), !remainder.is_zero())
+        let scaled = |int, bits| ops::binary(t, BinaryOp::ShiftLeft, magnitude(t, int), Value::small(bits as i64));
+        let (quotient, remainder) = divide(t, scaled(lhs, up)?, scaled(rhs, down)?)?;
+        (with_limbs(quotient, |limbs| limbs[0]), remainder != Value::small(0))
     };
     let spare_bits = (quotient.bit_len() as i64).max(MIN_EXPONENT - scale) - PRECISION;
     let (half, sticky) = (1 << (spare_bits - 1), quotient | u64::from(is_inexact));
@@ -128,9 +109,6 @@ fn power(t: &Thread, base: Value, exponent: Value) -> Result<Value> {
     match base.as_i128() {
         Some(-1) => return Ok(Value::small(if to_big(exponent).bit(0) { -1 } else { 1 })),
         Some(base @ (0 | 1)) if count > 0 => return Ok(Value::small(base as i64)),
-        Some(base) if let Some(power) = count.try_into().ok().and_then(|count| base.checked_pow(count)) => {
-            return Ok(Value::from_i128(t, power));
-        }
         _ => {}
     }
     let (cost, base) = (Cost::growing_to(bit_length(base).saturating_mul(count)), to_big(base));

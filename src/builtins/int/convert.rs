@@ -2,7 +2,7 @@
 
 use dashu_int::{IBig, UBig};
 
-use super::{Cost, bit_length, exact, is_negative, limb_count, max_str_digits, to_big};
+use super::{Cost, bit_length, exact, is_negative, limb_count, max_str_digits, to_big, with_limbs};
 use crate::builtins::buffer::BytesLike;
 use crate::builtins::numeric;
 use crate::ops::native::prelude::*;
@@ -82,6 +82,23 @@ fn parse<'a>(t: &Thread, text: impl StrLike<'a> + Send, len: usize, base: i64) -
 fn conversion_cost(limbs: usize, max_digits: usize) -> Cost {
     let limbs = if max_digits == 0 { limbs } else { limbs.min(max_digits / 19) };
     Cost::product(limbs, limbs).times(8)
+}
+
+/// `bin`, `oct` or `hex`: `letter` follows the zero of the prefix, and a digit has `width` bits.
+#[inline]
+pub fn in_base(t: &Thread, int: Value, letter: u8, width: usize) -> Gc<Str> {
+    let prefix = &[b'-', b'0', letter][usize::from(!is_negative(int))..];
+    let len = prefix.len() + bit_length(int).div_ceil(width).max(1);
+    with_limbs(int, |limbs| {
+        Str::filled(t, len, len, |room| {
+            let (start, digits) = room.split_at_mut(prefix.len());
+            start.copy_from_slice(prefix);
+            for (digit, bit) in digits.iter_mut().rev().zip((0..).step_by(width)) {
+                let [low, high] = [0, 1].map(|nth| u128::from(limbs.get(bit / 64 + nth).copied().unwrap_or(0)));
+                *digit = b"0123456789abcdef"[((high << 64 | low) >> (bit % 64)) as usize % (1 << width)];
+            }
+        })
+    })
 }
 
 pub fn repr(t: &Thread, int: Value) -> Result<Gc<Str>> {

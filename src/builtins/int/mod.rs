@@ -5,15 +5,15 @@ mod boolean;
 mod convert;
 mod cost;
 
-pub use arithmetic::order;
 pub use boolean::{BOOL, BOOL_OPERATORS};
-pub use convert::{format, from_f64, from_object};
+pub use convert::{format, from_f64, from_object, in_base};
 pub use cost::Cost;
 use dashu_int::IBig;
 
 use super::numeric::{self, comparison_methods, operator_methods, or_declined};
 use crate::bytecode::{BinaryOp, CompareOp};
 use crate::ops::native::prelude::*;
+pub use crate::ops::{int_order as order, is_builtin_int as is_builtin};
 
 const DEFAULT_MAX_STR_DIGITS: usize = 4300;
 
@@ -30,16 +30,13 @@ pub fn set_max_str_digits(t: &Thread, digits: usize) {
     MAX_STR_DIGITS.set(t, Value::small(digits.min(i32::MAX as usize) as i64));
 }
 
-/// Whether it is an `int` or a `bool` that no subclass has given other operators.
-#[inline]
-pub fn is_builtin(value: Value) -> bool {
-    matches!(value.exact_kind(), Kind::Int | Kind::Bool)
-}
-
 /// An instance of `int` as a plain `int`.
 #[inline]
 pub fn exact(t: &Thread, int: Value) -> Value {
-    if int.exact_kind() == Kind::Int { int } else { map(t, int, |int| int, |int| int) }
+    match int.exact_kind() {
+        Kind::Int => int,
+        _ => int.as_i64().map_or_else(|| Value::from_big(t, &to_big(int)), |int| Value::int(t, int)),
+    }
 }
 
 /// What `__index__` gives, as a plain `int`.
@@ -75,16 +72,16 @@ pub fn bit_length(int: Value) -> usize {
     with_limbs(int, |limbs| limbs.len() * 64 - limbs[limbs.len() - 1].leading_zeros() as usize)
 }
 
-fn map(t: &Thread, int: Value, wide: fn(i128) -> i128, big: fn(IBig) -> IBig) -> Value {
-    int.as_i128().map_or_else(|| Value::from_big(t, &big(to_big(int))), |int| Value::from_i128(t, wide(int)))
+fn negate(t: &Thread, int: Value) -> Value {
+    ops::int_binary(t, BinaryOp::Subtract, Value::small(0), int).unwrap_or_else(|| Value::from_big(t, &-to_big(int)))
 }
 
-fn negate(t: &Thread, int: Value) -> Value {
-    map(t, int, |int| -int, |int| -int)
+pub fn magnitude(t: &Thread, int: Value) -> Value {
+    if is_negative(int) { negate(t, int) } else { exact(t, int) }
 }
 
 fn invert(t: &Thread, int: Value) -> Value {
-    map(t, int, |int| !int, |int| !int)
+    ops::int_binary(t, BinaryOp::Subtract, Value::small(-1), int).unwrap_or_else(|| Value::from_big(t, &!to_big(int)))
 }
 
 #[inline]
@@ -140,7 +137,7 @@ methods! { pub INT:
     fn __rdivmod__(t, this: Value, value: Value, /) -> Result<Value> { divmod(t, value, this) }
     fn __neg__(t, this: Value) -> Value { negate(t, this) }
     fn __pos__(t, this: Value) -> Value { exact(t, this) }
-    fn __abs__(t, this: Value) -> Value { if is_negative(this) { negate(t, this) } else { exact(t, this) } }
+    fn __abs__(t, this: Value) -> Value { magnitude(t, this) }
     fn __invert__(t, this: Value) -> Value { invert(t, this) }
     fn __bool__(t, this: Value) -> bool { this.as_i64() != Some(0) }
     fn __hash__(t, this: Value) -> i64 { ops::hash_real(this) }

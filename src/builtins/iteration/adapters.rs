@@ -1,5 +1,6 @@
 //! The builtin iterators that draw on others: `enumerate`, `zip`, `map`, `filter`, and `iter` with a sentinel.
 
+use super::next_inline;
 use crate::builtins::container::{GENERIC, concatenated, refuse_keywords};
 use crate::bytecode::BinaryOp;
 use crate::object::exceptions::StopIteration;
@@ -89,23 +90,28 @@ methods! { ENUMERATE_METHODS:
 
 impl Gc<Enumerate> {
     /// The next count and item, with no tuple made of them.
-    #[inline]
+    #[inline(always)]
     pub fn next_pair(self, t: &Thread) -> Result<Option<[Value; 2]>> {
-        let Some(item) = ops::next(t, self.iterator)? else { return Ok(None) };
+        let Some(item) = next_inline(t, self.iterator)? else { return Ok(None) };
         Ok(Some([advance(t, self.raw(), &self.count, Value::small(1))?, item]))
     }
 }
 
 /// Adds `step` to a counter of `holder` and returns what it was. No two threads get the same count.
-#[inline]
+#[inline(always)]
 pub fn advance(t: &Thread, holder: crate::heap::Raw, counter: &Field<Value>, step: Value) -> Result<Value> {
+    let count = counter.get();
+    match ops::simple_binary(BinaryOp::Add, count, step).filter(|_| t.mutator.owns(holder)) {
+        Some(next) => Ok((counter.set(next), count).1),
+        None => advance_in_general(t, holder, counter, step),
+    }
+}
+
+#[inline(never)]
+fn advance_in_general(t: &Thread, holder: crate::heap::Raw, counter: &Field<Value>, step: Value) -> Result<Value> {
     loop {
         let count = counter.get();
         let next = ops::binary(t, BinaryOp::Add, count, step)?;
-        if t.mutator.owns(holder) && counter.get() == count {
-            counter.set(next);
-            return Ok(count);
-        }
         t.mutator.claim(holder);
         if counter.replace(count, next) {
             return Ok(count);
@@ -119,7 +125,11 @@ methods! { ZIP_METHODS:
     }
 
     next fn __next__(t, this: Gc<Zip>) -> Result<Option<Value>> {
-        if this.iterators.is_empty() { Ok(None) } else { this.step(t, |items| Ok(Tuple::new(t, items).into())) }
+        match this.iterators.len() {
+            0 => Ok(None),
+            2 => Ok(this.next_pair(t)?.map(|pair| Tuple::new(t, &pair).into())),
+            _ => this.step(t, |items| Ok(Tuple::new(t, items).into())),
+        }
     }
 }
 
@@ -131,7 +141,11 @@ methods! { MAP_METHODS:
     }
 
     next fn __next__(t, this: Gc<Zip>) -> Result<Option<Value>> {
-        unless_stopped(this.step(t, |items| ops::call(t, this.function.unwrap_or(Value::NONE), items)))
+        let call = |items: &[Value]| ops::call(t, this.function.unwrap_or(Value::NONE), items);
+        unless_stopped(match *this.iterators.items() {
+            [only] => next_inline(t, only)?.map(|item| call(&[item])).transpose(),
+            _ => this.step(t, call),
+        })
     }
 }
 
@@ -149,12 +163,27 @@ impl Zip {
     /// Runs `finish` on the next item of each iterator.
     #[inline(always)]
     pub fn step<R>(&self, t: &Thread, finish: impl FnOnce(&[Value]) -> Result<R>) -> Result<Option<R>> {
-        let iterators = self.iterators.items();
-        let item = |at| match ops::next(t, iterators[at])? {
+        gather(t, self.iterators.len(), |at| self.next_of(t, at), finish)
+    }
+
+    /// Whether it is a `zip` of two iterables.
+    pub fn makes_pairs(&self) -> bool {
+        self.function.is_none() && self.iterators.len() == 2
+    }
+
+    /// The next items of the first two iterators, with no tuple made of them.
+    #[inline(always)]
+    pub fn next_pair(&self, t: &Thread) -> Result<Option<[Value; 2]>> {
+        let Some(first) = self.next_of(t, 0)? else { return Ok(None) };
+        Ok(self.next_of(t, 1)?.map(|second| [first, second]))
+    }
+
+    #[inline(always)]
+    fn next_of(&self, t: &Thread, at: usize) -> Result<Option<Value>> {
+        match next_inline(t, self.iterators.items()[at])? {
             None if self.is_strict.get() => self.check_all_ended(t, at).map(|()| None),
             item => Ok(item),
-        };
-        gather(t, iterators.len(), item, finish)
+        }
     }
 
     #[cold]
@@ -196,7 +225,7 @@ impl Filter {
 
     #[inline]
     pub fn next_that_is(&self, t: &Thread, wanted: bool) -> Result<Option<Value>> {
-        while let Some(item) = ops::next(t, self.iterator)? {
+        while let Some(item) = next_inline(t, self.iterator)? {
             let verdict = if self.predicate.is_none() { item } else { ops::call(t, self.predicate, &[item])? };
             if ops::is_true(t, verdict)? == wanted {
                 return Ok(Some(item));

@@ -84,12 +84,30 @@ fn next(t: &Thread, iterator: Value, default: Option<Value>) -> Result<Value> {
 #[inline]
 fn has_one_that_is(t: &Thread, iterable: Value, wanted: bool) -> Result<bool> {
     let mut items = Items::new(t, iterable)?;
-    while let Some(item) = items.next(t)? {
+    while let Some(item) = items.next_unless(t, |item| ops::simple_truth(item) == Some(!wanted))? {
         if ops::is_true(t, item)? == wanted {
             return Ok(true);
         }
     }
     Ok(false)
+}
+
+/// As `extreme`, with no key.
+#[inline(always)]
+fn plain_extreme(t: &Thread, beats: CompareOp, iterable: Value) -> Result<Option<Value>> {
+    let mut items = Items::new(t, iterable)?;
+    let Some(mut best) = items.next(t)? else { return Ok(None) };
+    loop {
+        let consider = |item| {
+            let wins = if beats == CompareOp::Lt { ops::simple_less(item, best) } else { ops::simple_less(best, item) };
+            wins.map(|wins| best = if wins { item } else { best }).is_some()
+        };
+        match items.next_unless(t, consider)? {
+            Some(item) if ops::compare_bool(t, beats, item, best)? => best = item,
+            Some(_) => {}
+            None => return Ok(Some(best)),
+        }
+    }
 }
 
 /// The first item that no later one `beats`.
@@ -109,6 +127,7 @@ fn extreme(t: &Thread, beats: CompareOp, arguments: &[Value], key: Value, defaul
             return Ok(if ops::compare_bool(t, beats, second, first)? { second } else { first });
         }
         [] => raise!(TypeError, "{name} expected at least 1 argument, got 0"),
+        [iterable] if key.is_none() => best = plain_extreme(t, beats, iterable)?.map(|item| (item, item)),
         [iterable] => ops::for_each(t, iterable, consider)?,
         _ if default.is_some() => {
             raise!(TypeError, "Cannot specify a default for {name}() with multiple positional arguments")

@@ -54,13 +54,17 @@ pub fn sum(t: &Thread, iterable: Value, start: Value) -> Result<Value> {
 /// Adds items for as long as it can, and returns the total and the item that it stopped at.
 fn add_small_ints(t: &Thread, start: Value, items: &mut Items) -> Result<(Value, Option<Value>)> {
     let Some(mut total) = start.as_i64() else { return Ok((start, items.next(t)?)) };
-    loop {
-        let item = items.next(t)?;
-        match item.and_then(|item| total.checked_add(item.as_small().or_else(|| item.as_bool().map(i64::from))?)) {
-            Some(sum) => total = sum,
-            None => return Ok((Value::int(t, total), item)),
+    let mut add = |item: Value| {
+        let term = item.as_small().or_else(|| item.as_bool().map(i64::from));
+        term.and_then(|term| total.checked_add(term)).map(|sum| total = sum).is_some()
+    };
+    let misfit = loop {
+        match items.next_unless(t, &mut add)? {
+            Some(item) if add(item) => {}
+            item => break item,
         }
-    }
+    };
+    Ok((Value::int(t, total), misfit))
 }
 
 /// As `add_small_ints`, from a float or a complex number.
@@ -69,7 +73,8 @@ fn add_floats(t: &Thread, start: Value, items: &mut Items) -> Result<(Value, Opt
     let mut real = Compensated::new(complex.map(|start| start.real).or(start.as_float()).unwrap_or_default());
     let mut imaginary = complex.map(|start| Compensated::new(start.imaginary));
     let misfit = loop {
-        let Some(item) = items.next(t)? else { break None };
+        let add_float = |item: Value| item.as_unboxed_float().map(|term| real.add(term)).is_some();
+        let Some(item) = items.next_unless(t, add_float)? else { break None };
         if let Some(term) = ops::simple_f64(item) {
             real.add(term);
         } else if matches!(item.exact_kind(), Kind::Int | Kind::Bool) {

@@ -14,14 +14,46 @@ traced! {
 }
 
 class! {
-    pub static LIST_ITERATOR = "list_iterator" for Walk, members [OVER_LIST, FORWARD];
-    pub static TUPLE_ITERATOR = "tuple_iterator", like Walk, members [OVER_TUPLE, FORWARD];
-    pub static LIST_REVERSE_ITERATOR = "list_reverseiterator", like Walk, members [BACK_OVER_LIST, BACKWARD];
+    pub static LIST_ITERATOR = "list_iterator" for Walk, members [OVER_LIST, FORWARD], snapshot rest;
+    pub static TUPLE_ITERATOR = "tuple_iterator", like Walk, members [OVER_TUPLE, FORWARD], snapshot rest;
+    pub static LIST_REVERSE_ITERATOR = "list_reverseiterator", like Walk, members [BACK_OVER_LIST, BACKWARD], snapshot rest_backward;
     /// An iterator over the items of a sequence, from the last to the first.
     pub static REVERSED = "reversed", like Walk, members [BACK_OVER_ANY, BACKWARD], flags [BASE];
 }
 
+/// As `ops::next`, with no call if the iterator is that of a list, as the source of an adapter mostly is.
+#[inline(always)]
+pub fn next_inline(t: &Thread, iterator: Value) -> Result<Option<Value>> {
+    match iterator.cast::<Walk>().filter(|walk| walk.class().native.is_some_and(|def| def.is(&LIST_ITERATOR))) {
+        Some(walk) => t.poll().map(|()| walk.step(1, |list, at| list.cast::<List>()?.get(at))),
+        None => ops::next(t, iterator),
+    }
+}
+
+/// Ends a walk forward, and returns the items that it had still to give.
+fn rest(t: &Thread, walk: Value) -> Result<Values<'_>> {
+    let (sequence, index) = Gc::<Walk>::require(t, walk)?.end();
+    Ok(match (sequence.cast::<List>(), sequence.cast::<Tuple>()) {
+        (Some(list), _) => list.slice_to_values(t, |len| index.min(len)..len),
+        (_, tuple) => Values::from_slice(t, tuple.and_then(|tuple| tuple.items().get(index..)).unwrap_or_default()),
+    })
+}
+
+/// As `rest`, backward over a list.
+fn rest_backward(t: &Thread, walk: Value) -> Result<Values<'_>> {
+    let (sequence, index) = Gc::<Walk>::require(t, walk)?.end();
+    let positions = |len| (0..if index < len { index + 1 } else { 0 }).rev();
+    Ok(sequence.cast::<List>().map_or_else(|| Values::new(t), |list| list.pick_to_values(t, positions)))
+}
+
 impl Walk {
+    /// Returns the sequence, or `None` if it had ended, and the index.
+    fn end(&self) -> (Value, usize) {
+        let sequence = self.sequence.get().unwrap_or(Value::NONE);
+        self.sequence.set(None);
+        (sequence, self.index.get() as usize)
+    }
+
     #[inline]
     pub fn new(t: &Thread, class: &'static ClassDef, sequence: Value, index: i64) -> Gc<Walk> {
         t.new_of(class, Walk::at(sequence, index))
@@ -86,6 +118,9 @@ methods! { BACK_OVER_LIST:
 methods! { BACK_OVER_ANY:
     fn __new__(t, class: Gc<Type>, sequence: Value, /, **keywords) -> Result<Value> {
         refuse_keywords(t, class, "reversed", keywords)?;
+        if let Some(list) = sequence.exact::<List>() {
+            return Ok(Walk::new(t, &LIST_REVERSE_ITERATOR, sequence, list.len() as i64 - 1).into());
+        }
         match sequence.class(t).lookup(t, name!(t, "__reversed__")) {
             Some(method) if !method.is_none() => ops::call_bound(t, method, sequence, Arguments::default()),
             None if ops::has_special(t, sequence, name!(t, "__getitem__")) => {
@@ -99,7 +134,8 @@ methods! { BACK_OVER_ANY:
         let mut failure = None;
         let item = this.step(-1, |sequence, at| {
             let index = Value::int(t, i64::try_from(at).ok()?);
-            ops::get_item(t, sequence, index).map_err(|error| failure = Some(error)).ok()
+            let by_method = || ops::get_item(t, sequence, index).map_err(|error| failure = Some(error)).ok();
+            ops::simple_item(t, sequence, index).or_else(by_method)
         });
         failure.filter(|error| !error.is(&IndexError) && !error.is(&StopIteration)).map_or(Ok(item), Err)
     }

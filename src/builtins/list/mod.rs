@@ -8,8 +8,8 @@ pub use sort::sorted;
 use super::container::*;
 use super::iteration::{LIST_ITERATOR, LIST_REVERSE_ITERATOR, Walk};
 use crate::bytecode::CompareOp;
+use crate::ops::SliceBounds;
 use crate::ops::native::prelude::*;
-use crate::ops::{Picked, SliceBounds};
 
 methods! { pub LIST:
     const fn __doc__(t) -> &'static str { "A mutable sequence: empty, or with the items of an iterable." }
@@ -21,7 +21,9 @@ methods! { pub LIST:
         if !keywords.is_empty() && this.class().lookup(t, name!(t, "__new__")).is_some_and(is_own) {
             raise!(TypeError, "list() takes no keyword arguments");
         }
-        clear(t, this);
+        if this.capacity() > 0 {
+            clear(t, this);
+        }
         iterable.map_or(Ok(()), |iterable| extend(t, this, iterable))
     }
 
@@ -47,10 +49,7 @@ methods! { pub LIST:
             Subscript::Index(index) => {
                 this.get_signed(index).ok_or_else(|| error!(IndexError, "list index out of range"))
             }
-            Subscript::Slice(bounds) => {
-                let items = this.write(t);
-                Ok(pick(t, &items, bounds.fit(items.len())).into_list().into())
-            }
+            Subscript::Slice(bounds) => Ok(slice(t, this, bounds).into_list().into()),
         }
     }
 
@@ -71,10 +70,7 @@ methods! { pub LIST:
     fn __add__(t, this: Gc<List>, other: Value, /) -> Result<Value> {
         let Some(other) = other.cast::<List>() else { return Ok(Value::NOT_IMPLEMENTED) };
         t.reserve(this.len() + other.len(), size_of::<Value>())?;
-        let mut sum = Values::with_capacity(t, this.len() + other.len());
-        sum.extend_from_slice(&this.write(t));
-        sum.extend_from_slice(&other.write(t));
-        Ok(sum.into_list().into())
+        Ok(joined(t, this, other).into_list().into())
     }
 
     fn __iadd__(t, this: Gc<List>, other: Value, /) -> Result<Gc<List>> { extend(t, this, other).map(|()| this) }
@@ -130,11 +126,7 @@ methods! { pub LIST:
     }
 
     /// Reverse the list in place.
-    fn reverse(t, this: Gc<List>) -> () {
-        let mut items = this.write(t);
-        let reversed = Values::from_exact(t, items.len(), items.iter().rev().copied());
-        items.replace_all(reversed);
-    }
+    fn reverse(t, this: Gc<List>) -> () { this.write(t).reverse() }
 
     /// Sort the list in place, by what `key` gives for each item if there is one. Equal items keep their order.
     fn sort(t, this: Gc<List>, *, key: Value = Value::NONE, reverse: bool = false) -> Result<()> {
@@ -149,11 +141,11 @@ fn compare(t: &Thread, operator: CompareOp, this: Value, other: Value) -> Result
     if matches!(operator, CompareOp::Eq | CompareOp::Ne) && this.len() != other.len() {
         return Ok(Some(Value::bool(operator == CompareOp::Ne)));
     }
-    let mut at = 0;
+    let mut at = this.mismatch(other, 0);
     while let (Some(left), Some(right)) = (this.get(at), other.get(at))
         && ops::equal(t, left, right)?
     {
-        at += 1;
+        at = this.mismatch(other, at + 1);
     }
     // Comparing may have changed the lists.
     Ok(Some(match (this.get(at), other.get(at), operator) {
@@ -168,10 +160,18 @@ fn no_such_target() -> Error {
     error!(IndexError, "list assignment index out of range")
 }
 
-pub fn pick<'t>(t: &'t Thread, items: &[Value], picked: Picked) -> Values<'t> {
-    match picked.contiguous() {
-        Some(range) => Values::from_slice(t, &items[range]),
-        None => Values::from_exact(t, picked.count, picked.positions().map(|at| items[at])),
+#[inline(always)]
+fn slice(t: &Thread, list: Gc<List>, bounds: SliceBounds) -> Values<'_> {
+    match bounds.step {
+        1 => list.slice_to_values(t, |len| bounds.fit(len).contiguous().unwrap_or_default()),
+        _ => list.pick_to_values(t, |len| bounds.fit(len).positions()),
+    }
+}
+
+fn joined(t: &Thread, first: Gc<List>, second: Gc<List>) -> Values<'_> {
+    match (first.unshared(t), second.unshared(t)) {
+        (Some(first), Some(second)) => Values::joining(t, &[&first, &second]),
+        _ => Values::joining(t, &[&first.to_values(t), &second.to_values(t)]),
     }
 }
 
@@ -179,20 +179,40 @@ pub fn pick<'t>(t: &'t Thread, items: &[Value], picked: Picked) -> Values<'t> {
 pub fn extend(t: &Thread, list: Gc<List>, iterable: Value) -> Result<()> {
     if let Some(tuple) = iterable.exact::<Tuple>() {
         list.write(t).extend(tuple.items());
+    } else if let Some(source) = iterable.exact::<List>().filter(|&source| source != list)
+        && let (Some(mut items), Some(new)) = (list.unshared(t), source.unshared(t))
+    {
+        items.extend(&new);
     } else if iterable == list.into() || has_snapshot(t, iterable) {
         let new = if iterable == list.into() { list.to_values(t) } else { ops::collect(t, iterable)? };
         let mut items = list.write(t);
         if items.is_empty() { items.replace_all(new) } else { items.extend(&new) }
     } else {
-        let iterator = ops::iter(t, iterable)?;
-        // As in CPython, a hint so large that the sum overflows is taken for a lie.
-        let hint = ops::length_hint(t, iterable, 0)?;
-        if isize::try_from(list.len() + hint).is_ok() {
-            t.reserve(hint, size_of::<Value>())?;
-        }
-        while let Some(item) = ops::next(t, iterator)? {
+        extend_by_iterating(t, list, iterable)?;
+    }
+    Ok(())
+}
+
+fn extend_by_iterating(t: &Thread, list: Gc<List>, iterable: Value) -> Result<()> {
+    let iterator = ops::iter(t, iterable)?;
+    let is_native = iterable.class(t).next.is_some() || iterable.as_plain_generator().is_some();
+    let is_silent = is_native && !ops::has_special(t, iterable, name!(t, "__length_hint__"));
+    let hint = if is_silent { 0 } else { ops::length_hint(t, iterable, 0)? };
+    // As in CPython, a hint so large that the sum overflows is taken for a lie.
+    if isize::try_from(list.len() + hint).is_ok() {
+        t.reserve(hint, size_of::<Value>())?;
+        list.write(t).make_room(if is_native { hint } else { 0 });
+    }
+    if iterator.as_plain_generator().is_some() {
+        let (mut items, push) =
+            (ops::Items::Iterator(iterator), |item| list.try_write(t).map(|mut list| list.push(item)));
+        while let Some(item) = items.next_unless(t, |item| push(item).is_some())? {
             list.push(t, item);
         }
+        return Ok(());
+    }
+    while let Some(item) = ops::next(t, iterator)? {
+        list.push(t, item);
     }
     Ok(())
 }
@@ -223,7 +243,9 @@ fn remove(t: &Thread, list: Gc<List>, wanted: Value) -> Result<()> {
 }
 
 fn product(t: &Thread, list: Gc<List>, times: Value) -> Result<Option<Values<'_>>> {
-    repeat_count(t, times)?.map(|times| repeated(t, &list.to_values(t), times)).transpose()
+    let Some(times) = repeat_count(t, times)? else { return Ok(None) };
+    t.reserve(list.len().saturating_mul(times), size_of::<Value>())?;
+    Ok(Some(list.with_items(t, |items| Values::cycling(t, items, items.len().saturating_mul(times)))))
 }
 
 fn multiply(t: &Thread, list: Gc<List>, times: Value) -> Result<Value> {
@@ -231,15 +253,22 @@ fn multiply(t: &Thread, list: Gc<List>, times: Value) -> Result<Value> {
 }
 
 fn set_slice(t: &Thread, list: Gc<List>, bounds: SliceBounds, iterable: Value) -> Result<()> {
-    if !has_snapshot(t, iterable) && !ops::is_iterable(t, iterable) {
+    if let Some(source) = iterable.exact::<List>().filter(|&source| source != list)
+        && let (Some(mut items), Some(new)) = (list.unshared(t), source.unshared(t))
+    {
+        return assign(&mut items, bounds, &new);
+    } else if !has_snapshot(t, iterable) && !ops::is_iterable(t, iterable) {
         raise!(TypeError, "must assign iterable to extended slice");
     }
     let new = if iterable == list.into() { list.to_values(t) } else { ops::collect(t, iterable)? };
-    let mut items = list.write(t);
+    assign(&mut list.write(t), bounds, &new)
+}
+
+fn assign(items: &mut ListGuard, bounds: SliceBounds, new: &[Value]) -> Result<()> {
     let picked = bounds.fit(items.len());
     match picked.contiguous() {
-        Some(range) => items.splice(range, &new),
-        None if picked.count == new.len() => picked.positions().zip(&*new).for_each(|(at, &item)| items.set(at, item)),
+        Some(range) => items.splice(range, new),
+        None if picked.count == new.len() => picked.positions().zip(new).for_each(|(at, &item)| items.set(at, item)),
         None => {
             let (given, count) = (new.len(), picked.count);
             raise!(ValueError, "attempt to assign sequence of size {given} to extended slice of size {count}");

@@ -1,35 +1,31 @@
 //! The operations on sets. Each visits members in CPython's order, so that results iterate as they do there.
 
+use crate::builtins::dict;
 use crate::bytecode::CompareOp;
 use crate::ops::native::prelude::*;
 
 /// Calls `visit` on each item until it says to stop, and tells whether it never did. Known hashes are used again.
-#[inline]
+#[inline(always)]
 fn all_hashed(t: &Thread, iterable: Value, mut visit: impl FnMut(Hashed) -> Result<bool>) -> Result<bool> {
-    let mut known = |members: &mut dyn Iterator<Item = Hashed>| {
-        for member in members {
-            t.poll()?;
-            if !visit(member)? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    };
-    if let Some(set) = iterable.cast::<Set>() {
-        return known(&mut set.iter());
-    } else if let Some(dict) = iterable.exact::<Dict>() {
-        return known(&mut dict.hashed_items(t).map(|(key, _)| key));
-    }
-    let mut items = ops::Items::new(t, iterable)?;
-    while let Some(item) = items.next(t)? {
-        if !visit(Hashed::new(t, item)?)? {
-            return Ok(false);
+    let mut members = iterable.cast::<Set>().map(|set| set.iter());
+    let mut keys = iterable.exact::<Dict>().or_else(|| dict::keys_of(iterable)).map(|dict| dict.hashed_items(t));
+    let mut items = (members.is_none() && keys.is_none()).then(|| ops::Items::new(t, iterable)).transpose()?;
+    // One loop serves all three, so that `visit` is inlined.
+    loop {
+        let next = match (&mut members, &mut keys, &mut items) {
+            (Some(members), ..) => t.poll().map(|()| members.next())?,
+            (_, Some(keys), _) => t.poll().map(|()| keys.next().map(|(key, _)| key))?,
+            (.., Some(items)) => items.next(t)?.map(|item| Hashed::new(t, item)).transpose()?,
+            _ => None,
+        };
+        match next {
+            Some(member) if visit(member)? => {}
+            _ => return Ok(next.is_none()),
         }
     }
-    Ok(true)
 }
 
-#[inline]
+#[inline(always)]
 fn for_each_hashed(t: &Thread, iterable: Value, mut visit: impl FnMut(Hashed) -> Result<bool>) -> Result<()> {
     all_hashed(t, iterable, |member| visit(member).map(|_| true)).map(drop)
 }
@@ -61,10 +57,49 @@ pub fn update(t: &Thread, set: Gc<Set>, iterable: Value) -> Result<()> {
     match iterable.cast::<Set>() {
         Some(source) if source == set => Ok(()),
         Some(source) => set.update(t, source),
+        None if let Some(list) = iterable.exact::<List>() => add_indexed(t, set, |at| list.get(at)),
+        None if let Some(tuple) = iterable.exact::<Tuple>() => add_all(t, set, tuple.items()),
+        None if iterable.exact::<Range>().is_some() => add_all(t, set, &ops::collect(t, iterable)?),
+        None if iterable.as_plain_generator().is_some() => {
+            let add_plainly = |item: Value| {
+                let mut only = item.plain_hash().map(|hash| Hashed::with(item, hash));
+                only.is_some() && t.mutator.owns(set.raw()) && set.add_run(t, || only.take()).is_none()
+            };
+            let mut items = ops::Items::Iterator(iterable);
+            while let Some(item) = items.next_unless(t, add_plainly)? {
+                set.add(t, item)?;
+            }
+            Ok(())
+        }
         None => {
             iterable.exact::<Dict>().inspect(|dict| set.reserve(t, dict.len()));
             for_each_hashed(t, iterable, |member| set.add_hashed(t, member))
         }
+    }
+}
+
+fn add_all(t: &Thread, set: Gc<Set>, items: &[Value]) -> Result<()> {
+    add_indexed(t, set, |at| items.get(at).copied())
+}
+
+#[inline(always)]
+fn add_indexed(t: &Thread, set: Gc<Set>, item_at: impl Fn(usize) -> Option<Value>) -> Result<()> {
+    const BETWEEN_POLLS: usize = 4096;
+    let mut at = 0;
+    loop {
+        let end = at + BETWEEN_POLLS;
+        let stuck = set.add_run(t, || {
+            let item = item_at(at).filter(|_| at < end)?;
+            let hashed = Hashed::with(item, ops::simple_hash(t, item)?);
+            at += 1;
+            Some(hashed)
+        });
+        match (stuck, item_at(at)) {
+            (Some(member), _) => set.add(t, member.key)?,
+            (None, Some(item)) => (set.add(t, item)?, at += 1).0,
+            (None, None) => return Ok(()),
+        };
+        t.poll()?;
     }
 }
 
@@ -104,6 +139,9 @@ fn larger_first(set: Gc<Set>, iterable: Value) -> (Gc<Set>, Value) {
 
 pub fn intersection(t: &Thread, set: Gc<Set>, iterable: Value) -> Result<Gc<Set>> {
     let (result, (searched, walked)) = (empty_like(t, set), larger_first(set, iterable));
+    if let Some(walked) = walked.cast() {
+        return select(t, result, walked, searched, true);
+    }
     all_hashed(t, walked, |member| {
         let is_new = searched.contains_hashed(t, member)? && result.add_hashed(t, member)?;
         Ok(!is_new || result.len() < searched.len())
@@ -116,9 +154,30 @@ pub fn difference(t: &Thread, set: Gc<Set>, iterable: Value) -> Result<Gc<Set>> 
         let result = copy(t, set);
         return subtract(t, result, iterable).map(|()| result);
     };
-    let result = empty_like(t, set);
-    for_each_hashed(t, set.into(), |member| Ok(other.contains_hashed(t, member)? || result.add_hashed(t, member)?))?;
-    Ok(result)
+    select(t, empty_like(t, set), set, other, false)
+}
+
+/// Adds to `result` the members of `walked` that are in `searched`, or those that are not.
+fn select(t: &Thread, result: Gc<Set>, walked: Gc<Set>, searched: Gc<Set>, is_present: bool) -> Result<Gc<Set>> {
+    let mut members = walked.iter();
+    loop {
+        let mut undecided = None;
+        let stuck = result.add_run(t, || {
+            loop {
+                let member = members.next()?;
+                let Some(found) = searched.peek(member) else { return (undecided = Some(member), None).1 };
+                if found == is_present {
+                    return Some(member);
+                }
+            }
+        });
+        match (stuck, undecided) {
+            (Some(member), _) => result.add_hashed(t, member)?,
+            (_, Some(member)) => searched.contains_hashed(t, member)? == is_present && result.add_hashed(t, member)?,
+            _ => return Ok(result),
+        };
+        t.poll()?;
+    }
 }
 
 pub fn symmetric_difference(t: &Thread, set: Gc<Set>, iterable: Value) -> Result<Gc<Set>> {

@@ -69,7 +69,9 @@ methods! { pub SET:
     fn __new__(t, class: Gc<Type>, ..arguments) -> Result<Gc<Set>> { t.new_as(class, Set::empty(t, false)) }
 
     fn __init__(t, this: Gc<Set>, iterable: Option<Value> = None, /) -> Result<()> {
-        this.clear(t);
+        if this.table_size() > 0 {
+            this.clear(t);
+        }
         iterable.map_or(Ok(()), |iterable| update(t, this, iterable))
     }
 

@@ -163,8 +163,7 @@ fn compare(t: &Thread, operator: CompareOp, this: Value, other: Value) -> Result
 }
 
 fn snapshot(t: &Thread, deque: Value) -> Result<Values<'_>> {
-    let ring = Gc::<Deque>::require(t, deque)?.get_ref().write(t);
-    Ok(Values::from_exact(t, ring.len(), ring.items()))
+    Ok(Gc::<Deque>::require(t, deque)?.to_values(t))
 }
 
 fn max_len(deque: Gc<Deque>) -> Option<usize> {
@@ -224,12 +223,21 @@ fn find(
     }
 }
 
+/// Whether it has more items than it keeps in memory.
+fn is_lazy(t: &Thread, iterable: Value) -> bool {
+    iterable.kind() == Kind::Range || iterable.class(t).next.is_some()
+}
+
 fn extend(t: &Thread, deque: Gc<Deque>, end: End, iterable: Value) -> Result<()> {
-    if iterable != deque.into() && !has_snapshot(t, iterable) {
+    if deque.limit.get() == 0 {
+        return ops::for_each(t, iterable, |_| Ok(()));
+    } else if iterable != deque.into()
+        && (!has_snapshot(t, iterable) || is_lazy(t, iterable) && max_len(deque).is_some())
+    {
         return ops::for_each(t, iterable, |item| Ok(deque.write(t).push(end, item)));
     }
     let (items, mut ring) = (ops::collect(t, iterable)?, deque.write(t));
-    Ok(items.iter().for_each(|&item| ring.push(end, item)))
+    Ok(ring.extend(end, &items))
 }
 
 fn copy(t: &Thread, deque: Gc<Deque>) -> Result<Gc<Deque>> {
@@ -250,7 +258,7 @@ fn multiply(t: &Thread, target: impl FnOnce() -> Result<Gc<Deque>>, times: Value
     let product = repeated(t, &items, times.min(deque.limit.get().div_ceil(items.len().max(1))))?;
     let mut ring = deque.write(t);
     ring.clear();
-    product.iter().for_each(|&item| ring.push(End::Right, item));
+    ring.extend(End::Right, &product);
     Ok(deque.into())
 }
 

@@ -146,9 +146,19 @@ fn union(t: &Thread, class: Gc<Type>, lhs: Value, rhs: Value) -> Result<Value> {
 
 fn compare(t: &Thread, this: Gc<Dict>, other: Value, wants_equal: bool) -> Result<Value> {
     let Some(other) = other.cast::<Dict>() else { return Ok(Value::NOT_IMPLEMENTED) };
+    if is_plainly_same(this, other) {
+        return Ok(Value::bool(wants_equal));
+    }
     let is_equal =
         dict::equal(t, this, other)? && (!other.class().derives_from(&ORDERED_DICT) || same_order(t, [this, other])?);
     Ok(Value::bool(is_equal == wants_equal))
+}
+
+/// Whether the two have equal items in one order, as far as that takes no Python code.
+fn is_plainly_same(dict: Gc<Dict>, other: Gc<Dict>) -> bool {
+    let is_same = |lhs: Value, rhs| lhs.equals_if_alike(rhs) == Some(true);
+    let mut pairs = dict.iter().zip(other.iter());
+    dict.len() == other.len() && pairs.all(|(own, theirs)| is_same(own.0, theirs.0) && is_same(own.1, theirs.1))
 }
 
 fn same_order(t: &Thread, dicts: [Gc<Dict>; 2]) -> Result<bool> {

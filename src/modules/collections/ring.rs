@@ -63,6 +63,14 @@ impl Deque {
         if position < self.len() { self.cells.get(self.cell(position)) } else { None }
     }
 
+    /// The items at one instant.
+    pub fn to_values<'t>(&self, t: &'t Thread) -> Values<'t> {
+        self.cells.pick_to_values(t, |capacity| {
+            let head = self.head.get();
+            (head..head + self.len().min(capacity)).map(move |cell| cell & (capacity - 1))
+        })
+    }
+
     /// Locks the deque. May be a safepoint.
     #[inline(always)]
     pub fn write<'a>(&'a self, t: &'a Thread) -> Ring<'a> {
@@ -99,7 +107,7 @@ impl Ring<'_> {
         self.version.set(self.version() | 1);
     }
 
-    pub fn items(&self) -> impl Iterator<Item = Value> {
+    fn items(&self) -> impl Iterator<Item = Value> {
         (0..self.len()).map(|position| self.cells[self.cell(position)])
     }
 
@@ -125,6 +133,19 @@ impl Ring<'_> {
         if len >= self.limit.get() {
             self.pop(if end == End::Left { End::Right } else { End::Left });
         }
+    }
+
+    /// As `push` for each.
+    pub fn extend(&mut self, end: End, items: &[Value]) {
+        let items = &items[items.len().saturating_sub(self.limit.get())..];
+        if end == End::Left || self.len() > 0 || items.len() <= self.capacity() {
+            return items.iter().for_each(|&item| self.push(end, item));
+        }
+        self.begin_change();
+        let padding = items.len().next_power_of_two().max(MIN_CELLS) - items.len();
+        self.cells.replace_all(Values::joining(self.t, &[items, &Values::cycling(self.t, &[Value::NONE], padding)]));
+        self.head.set(0);
+        self.len.set(items.len());
     }
 
     #[inline(always)]

@@ -1,10 +1,50 @@
 //! The wrapper that `functools.lru_cache` makes. The results lie in a dict, least recently used first.
 //!
-//! Threads that miss the same key at once each call the function, as in CPython.
+//! Threads that miss the same key at once each call the function, as in CPython. Keeping an exact order would have
+//! every hit write to the dict, so a cache that threads keep using by turns changes to the clock algorithm: a hit marks
+//! its key unless that is marked already, and eviction gives a marked key another round.
+
+use crossbeam::utils::CachePadded;
 
 use super::BINDS_AS_METHOD;
 use crate::builtins::class::INSTANCE_DICT;
 use crate::ops::native::prelude::*;
+use crate::sync::{AtomicBool, OnceLock, Relaxed};
+
+/// How often the calling thread may change before the cache counts as contended.
+const MAX_HANDOVERS: usize = 100;
+const STRIPES: usize = 128;
+const MAX_MARKS: usize = 1 << 20;
+
+struct Contended {
+    /// By thread.
+    hits: Box<[CachePadded<Scalar<usize>>]>,
+    /// By hash. Their count is a power of two.
+    marks: Box<[AtomicBool]>,
+}
+
+impl Contended {
+    fn new(limit: Option<usize>) -> Contended {
+        let marks = limit.map_or(1, |limit| limit.saturating_mul(8).clamp(1024, MAX_MARKS).next_power_of_two());
+        Contended {
+            hits: (0..STRIPES).map(|_| CachePadded::default()).collect(),
+            marks: (0..marks).map(|_| AtomicBool::new(false)).collect(),
+        }
+    }
+
+    #[inline]
+    fn mark(&self, key: Hashed) -> &AtomicBool {
+        &self.marks[key.bucket(self.marks.len())]
+    }
+
+    #[inline]
+    fn record_hit(&self, t: &Thread, key: Hashed) {
+        self.hits[t.ident as usize % STRIPES].increment();
+        if !self.mark(key).load(Relaxed) {
+            self.mark(key).store(true, Relaxed);
+        }
+    }
+}
 
 traced! {
     pub struct Cache {
@@ -15,6 +55,10 @@ traced! {
         info_class: Value,
         hits: Scalar<usize>,
         misses: Scalar<usize>,
+        /// The ident of the last thread that called it.
+        caller: Scalar<usize>,
+        handovers: Scalar<usize>,
+        contended: OnceLock<Contended>,
     }
 }
 
@@ -34,9 +78,11 @@ methods! { METHODS:
             raise!(TypeError, "maxsize should be integer or None");
         }
         let limit = Option::<i64>::require(t, maxsize)?.map(|limit| limit.max(0) as usize);
-        let (results, (hits, misses)) = (Dict::new(t), Default::default());
-        let (function, info_class) = (user_function, cache_info_type);
-        t.new_as(class, Cache { function, results, limit, is_typed: typed, info_class, hits, misses })
+        let (hits, misses, caller, handovers, contended) = Default::default();
+        t.new_as(class, Cache {
+            function: user_function, results: Dict::new(t), limit, is_typed: typed, info_class: cache_info_type,
+            hits, misses, caller, handovers, contended,
+        })
     }
 
     fn __call__(t, this: Gc<Cache>, /, ..arguments) -> Result<Value> { this.call(t, arguments) }
@@ -46,7 +92,8 @@ methods! { METHODS:
 
     /// The hits, the misses, the limit and the current size.
     fn cache_info(t, this: Gc<Cache>) -> Result<Value> {
-        let counts = (this.hits.get(), this.misses.get(), this.limit, this.results.len()).into_value(t)?;
+        let hits: usize = this.hit_counters().map(|counter| counter.get()).sum();
+        let counts = (hits, this.misses.get(), this.limit, this.results.len()).into_value(t)?;
         ops::call(t, this.info_class, ops::to_tuple(t, counts)?.items())
     }
 
@@ -54,7 +101,7 @@ methods! { METHODS:
     fn cache_clear(t, this: Gc<Cache>) -> () {
         this.results.clear(t);
         let _locked = this.lock(t);
-        this.hits.set(0);
+        this.hit_counters().for_each(|counter| counter.set(0));
         this.misses.set(0);
     }
 }
@@ -67,19 +114,20 @@ impl Gc<Cache> {
             return ops::call_with(t, self.function, arguments);
         }
         let key = Hashed::for_dict(t, self.key(t, arguments))?;
-        let known = if self.limit.is_some() {
-            self.results.move_to(t, End::Right, key)?
-        } else {
-            self.results.get_hashed(t, key)?
+        let contended = self.contended.get();
+        let known = match (contended, self.limit) {
+            (None, Some(_)) => self.results.move_to(t, End::Right, key)?,
+            _ => self.results.get_hashed(t, key)?,
         };
         if let Some(result) = known {
-            self.count(t, &self.hits);
+            contended.map_or_else(|| self.count(t, &self.hits), |contended| contended.record_hit(t, key));
             return Ok(result);
         }
         self.count(t, &self.misses);
         let result = ops::call_with(t, self.function, arguments)?;
         self.results.set_hashed(t, key, result)?;
-        self.limit.inspect(|&limit| self.results.keep_last(t, limit));
+        let is_reprieved = |key| contended.is_some_and(|contended| contended.mark(key).swap(false, Relaxed));
+        self.limit.inspect(|&limit| self.results.keep_last(t, limit, is_reprieved));
         Ok(result)
     }
 
@@ -91,6 +139,23 @@ impl Gc<Cache> {
         }
         t.mutator.claim(self.raw());
         counter.increment();
+        if self.caller.get() != t.ident as usize && self.contended.get().is_none() {
+            self.hand_over(t);
+        }
+    }
+
+    #[cold]
+    fn hand_over(self, t: &Thread) {
+        self.caller.set(t.ident as usize);
+        self.handovers.increment();
+        if self.handovers.get() > MAX_HANDOVERS {
+            self.contended.get_or_init(|| Contended::new(self.limit));
+        }
+    }
+
+    fn hit_counters<'a>(self) -> impl Iterator<Item = &'a Scalar<usize>> {
+        let stripes = self.get_ref().contended.get().into_iter().flat_map(|contended| &contended.hits);
+        stripes.map(|stripe| &**stripe).chain([&self.get_ref().hits])
     }
 
     #[inline]
@@ -101,9 +166,9 @@ impl Gc<Cache> {
             (is_typed, values, names) => {
                 static END_OF_VALUES: PerRuntime<Gc<Instance>> = PerRuntime::new();
                 let mark = END_OF_VALUES.get_or_init(t, || t.new(Instance {}));
-                let marked = values.iter().copied().chain([mark.into()]).chain(names.iter().copied());
-                let types = values.iter().filter(|_| is_typed).map(|value| value.class(t).into());
-                Values::collect(t, marked.chain(types)).into_tuple().into()
+                let typed = if is_typed { values } else { &[] };
+                let types = Values::from_fn(t, typed.len(), |at| typed[at].class(t).into());
+                Tuple::joining(t, &[values, &[mark.into()], names, &types]).into()
             }
         }
     }

@@ -1,7 +1,6 @@
 //! Products, permutations and combinations. Each is a rule that steps a row of indices into pools of items.
 
 use crate::builtins::container::repeated;
-use crate::builtins::iteration::gather;
 use crate::ops::native::prelude::*;
 
 traced! {
@@ -53,7 +52,7 @@ impl Gc<Arrangements> {
         self,
         t: &Thread,
         advance: impl FnOnce(&Indices) -> Option<()>,
-        item: impl Fn(usize, usize) -> Option<Value>,
+        item: impl Fn(usize, usize) -> Value,
     ) -> Result<Option<Value>> {
         let _locked = self.lock(t);
         if self.has_ended.get() || self.has_started.get() && advance(&self.indices).is_none() {
@@ -61,12 +60,13 @@ impl Gc<Arrangements> {
             return Ok(None);
         }
         self.has_started.set(true);
-        gather(t, self.width, |place| Ok(item(place, self.indices[place].get())), |row| Ok(Tuple::new(t, row).into()))
+        let indices = &self.indices[..self.width];
+        Ok(Some(Tuple::from_fn(t, indices.len(), |place| item(place, indices[place].get())).into()))
     }
 
     #[inline(always)]
     fn choose(self, t: &Thread, advance: impl FnOnce(&Indices) -> Option<()>) -> Result<Option<Value>> {
-        self.step(t, advance, |_, index| self.pool.items().get(index).copied())
+        self.step(t, advance, |_, index| self.pool.items()[index])
     }
 }
 
@@ -84,6 +84,7 @@ fn carry(indices: &Indices, limit: impl Fn(usize) -> usize, follow: impl Fn(usiz
 }
 
 /// The unused indices follow the first `width`, in ascending order.
+#[inline(always)]
 fn next_permutation(indices: &Indices, width: usize) -> Option<()> {
     let swap = |first: &Scalar<usize>, second: &Scalar<usize>| {
         let held = first.get();
@@ -122,7 +123,7 @@ methods! { PRODUCT_METHODS:
 
     next fn __next__(t, this: Gc<Arrangements>) -> Result<Option<Value>> {
         let pool = |place: usize| this.pool.items()[place].cast::<Tuple>().map_or(&[][..], |pool| pool.items());
-        let item = |place, index: usize| pool(place).get(index).copied();
+        let item = |place, index: usize| pool(place)[index];
         this.step(t, |indices| carry(indices, |place| pool(place).len(), |_| 0), item)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{next_or_release, source_of};
 use crate::builtins::container::refuse_keywords;
-use crate::builtins::iteration::{gather, iterators_of, unless_stopped};
+use crate::builtins::iteration::{gather, iterators_of, next_inline, unless_stopped};
 use crate::bytecode::BinaryOp;
 use crate::ops::native::prelude::*;
 
@@ -88,7 +88,7 @@ impl Accumulate {
         if self.initial.get().is_some() {
             return Ok(self.initial.swap(None));
         }
-        match (ops::next(t, self.iterator)?, self.total.get(), self.function) {
+        match (next_inline(t, self.iterator)?, self.total.get(), self.function) {
             (Some(item), Some(total), None) => ops::binary(t, BinaryOp::Add, total, item).map(Some),
             (Some(item), Some(total), Some(function)) => ops::call(t, function, &[total, item]).map(Some),
             (item, ..) => Ok(item),
@@ -103,14 +103,15 @@ methods! { BATCHED_METHODS:
     }
 
     next fn __next__(t, this: Gc<Batched>) -> Result<Option<Value>> {
-        let mut batch = Values::with_capacity(t, this.size.min(64));
-        while batch.len() < this.size && let Some(item) = next_or_release(t, &this.source)? {
-            batch.push(item);
+        let (mut few, mut many, mut len) = ([Value::NONE; 8], Values::new(t), 0);
+        while len < this.size && let Some(item) = next_or_release(t, &this.source)? {
+            if this.size > few.len() { many.push(item) } else { few[len] = item }
+            len += 1;
         }
-        if this.is_strict && (1..this.size).contains(&batch.len()) {
+        if this.is_strict && (1..this.size).contains(&len) {
             raise!(ValueError, "batched(): incomplete batch");
         }
-        Ok((!batch.is_empty()).then(|| batch.into_tuple().into()))
+        Ok((len > 0).then(|| Tuple::new(t, if many.is_empty() { &few[..len] } else { &many }).into()))
     }
 }
 
@@ -138,7 +139,7 @@ methods! { STAR_MAP_METHODS:
     }
 
     next fn __next__(t, this: Gc<StarMap>) -> Result<Option<Value>> {
-        let Some(arguments) = ops::next(t, this.iterator)? else { return Ok(None) };
+        let Some(arguments) = next_inline(t, this.iterator)? else { return Ok(None) };
         unless_stopped(ops::call(t, this.function, ops::to_tuple(t, arguments)?.items()).map(Some))
     }
 }
@@ -160,7 +161,7 @@ methods! { ZIP_METHODS:
 impl ZipLongest {
     fn next_of(&self, t: &Thread, at: usize) -> Result<Option<Value>> {
         if let Some(iterator) = self.iterators.get(at).and_then(Value::not_none) {
-            if let Some(item) = ops::next(t, iterator).inspect_err(|_| self.active.set(0))? {
+            if let Some(item) = next_inline(t, iterator).inspect_err(|_| self.active.set(0))? {
                 return Ok(Some(item));
             }
             let mut iterators = self.iterators.write(t);
@@ -194,7 +195,7 @@ impl GroupBy {
     /// The key of the next item, which is read if it has not been.
     fn peek_key(&self, t: &Thread) -> Result<Option<Value>> {
         if self.item.get().is_none() {
-            let Some(item) = ops::next(t, self.iterator)? else { return Ok(None) };
+            let Some(item) = next_inline(t, self.iterator)? else { return Ok(None) };
             self.key.set(self.key_function.map_or(Ok(item), |function| ops::call(t, function, &[item]))?);
             self.item.set(Some(item));
         }

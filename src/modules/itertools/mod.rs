@@ -6,6 +6,7 @@ mod selecting;
 mod sources;
 mod tee;
 
+use crate::builtins::iteration::next_inline;
 use crate::ops::native::prelude::*;
 
 pub static MODULE: ModuleDef = ModuleDef {
@@ -40,9 +41,9 @@ pub static MODULE: ModuleDef = ModuleDef {
 };
 
 /// The next item of the iterator in `source`, which is let go once it ends or fails.
-#[inline]
+#[inline(always)]
 fn next_or_release(t: &Thread, source: &Field<Option<Value>>) -> Result<Option<Value>> {
-    let item = source.get().map_or(Ok(None), |iterator| ops::next(t, iterator));
+    let item = source.get().map_or(Ok(None), |iterator| next_inline(t, iterator));
     if !matches!(item, Ok(Some(_))) {
         source.set(None);
     }

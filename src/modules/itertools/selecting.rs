@@ -2,7 +2,7 @@
 
 use super::{next_or_release, source_of};
 use crate::builtins::container::refuse_keywords;
-use crate::builtins::iteration::{Filter, unless_stopped};
+use crate::builtins::iteration::{Filter, next_inline, unless_stopped};
 use crate::ops::native::prelude::*;
 
 traced! {
@@ -48,8 +48,8 @@ methods! { COMPRESS_METHODS:
     }
 
     next fn __next__(t, this: Gc<Compress>) -> Result<Option<Value>> {
-        while let Some(item) = ops::next(t, this.data)?
-            && let Some(selector) = ops::next(t, this.selectors)?
+        while let Some(item) = next_inline(t, this.data)?
+            && let Some(selector) = next_inline(t, this.selectors)?
         {
             if ops::is_true(t, selector)? {
                 return Ok(Some(item));
@@ -79,7 +79,7 @@ methods! { TAKE_METHODS:
     }
 
     next fn __next__(t, this: Gc<While>) -> Result<Option<Value>> {
-        let item = if this.has_failed.get() { None } else { ops::next(t, this.iterator)? };
+        let item = if this.has_failed.get() { None } else { next_inline(t, this.iterator)? };
         let Some(item) = item else { return Ok(None) };
         unless_stopped(this.still_holds(t, item).map(|holds| holds.then_some(item)))
     }
@@ -91,7 +91,7 @@ methods! { DROP_METHODS:
     }
 
     next fn __next__(t, this: Gc<While>) -> Result<Option<Value>> {
-        while let Some(item) = ops::next(t, this.iterator)? {
+        while let Some(item) = next_inline(t, this.iterator)? {
             match this.still_holds(t, item) {
                 Ok(true) => {}
                 outcome => return unless_stopped(outcome.map(|_| Some(item))),

@@ -2,7 +2,7 @@
 
 use super::{next_or_release, source_of};
 use crate::builtins::container::{GENERIC, refuse_keywords};
-use crate::builtins::iteration::advance;
+use crate::builtins::iteration::{advance, next_inline};
 use crate::ops::native::prelude::*;
 
 traced! {
@@ -95,7 +95,7 @@ methods! { CYCLE_METHODS:
 
     next fn __next__(t, this: Gc<Cycle>) -> Result<Option<Value>> {
         if let Some(source) = this.source.get() {
-            if let Some(item) = ops::next(t, source)? {
+            if let Some(item) = next_inline(t, source)? {
                 this.saved.push(t, item);
                 return Ok(Some(item));
             }
@@ -120,7 +120,7 @@ methods! { CHAIN_METHODS:
 
     next fn __next__(t, this: Gc<Chain>) -> Result<Option<Value>> {
         loop {
-            if let Some(item) = this.current.get().map_or(Ok(None), |current| ops::next(t, current))? {
+            if let Some(item) = this.current.get().map_or(Ok(None), |current| next_inline(t, current))? {
                 return Ok(Some(item));
             }
             this.current.set(None);

@@ -59,7 +59,9 @@ methods! { ITEM_METHODS:
     }
 
     fn __call__(t, this: Gc<Getter>, obj: Value, /) -> Result<Option<Value>> {
-        get_each(t, this.arguments.items(), |key| ops::get_item(t, obj, key))
+        get_each(t, this.arguments.items(), |key| {
+            ops::simple_item(t, obj, key).map_or_else(|| ops::get_item(t, obj, key), Ok)
+        })
     }
 }
 

@@ -8,12 +8,20 @@ impl Hashed {
     pub fn for_dict(t: &Thread, key: Value) -> Result<Hashed> {
         Ok(Hashed { key, hash: hash_key(t, key)? })
     }
+
+    /// Which of `count` places the key belongs to. The count is a power of two.
+    #[inline]
+    pub fn bucket(self, count: usize) -> usize {
+        self.hash as usize & (count - 1)
+    }
 }
 
 impl Gc<Dict> {
-    #[inline]
-    pub fn set_hashed(self, t: &Thread, Hashed { key, hash }: Hashed, value: Value) -> Result<()> {
-        self.store(t, key, hash, value, Storing::Overwrite).map(drop)
+    pub fn set_hashed(self, t: &Thread, hashed: Hashed, value: Value) -> Result<()> {
+        match self.try_set_hashed(t, hashed, value) {
+            Some(()) => Ok(()),
+            None => self.store(t, hashed.key, hashed.hash, value, Storing::Overwrite).map(drop),
+        }
     }
 
     /// The items that it has now, less any that go before they are reached.

@@ -9,7 +9,7 @@ mod table;
 pub use order::End;
 pub use split::{Split, Storing};
 pub use table::Table;
-pub(super) use table::{keys_equal, stored_hash};
+pub(super) use table::{fold_hash, keys_equal, stored_hash};
 
 use super::instance::flags;
 use super::*;
@@ -260,7 +260,7 @@ impl Gc<Dict> {
 
     #[inline]
     pub fn set(self, t: &Thread, key: Value, value: Value) -> Result<()> {
-        self.store(t, key, hash_key(t, key)?, value, Storing::Overwrite).map(drop)
+        self.set_hashed(t, Hashed::for_dict(t, key)?, value)
     }
 
     /// As `set`. It can fail only if a key of another type is compared with the name.
@@ -318,7 +318,11 @@ impl Gc<Dict> {
     /// Sets an item if that takes no Python code and no safepoint.
     #[inline(never)]
     pub fn try_set(self, t: &Thread, key: Value, value: Value) -> Option<()> {
-        let hash = simple_hash(key)?;
+        self.try_set_hashed(t, Hashed { key, hash: simple_hash(key)? }, value)
+    }
+
+    #[inline(always)]
+    fn try_set_hashed(self, t: &Thread, Hashed { key, hash }: Hashed, value: Value) -> Option<()> {
         let _locked = t.mutator.try_lock(self.raw()).filter(|_| !self.is_watched() && !self.is_split())?;
         let table = self.table();
         match table.find(key, hash).ok()? {
@@ -382,9 +386,10 @@ impl Gc<Dict> {
     /// A private table with the items of one instant.
     fn snapshot(self, t: &Thread) -> Gc<Table> {
         self.snapshot_split(t).unwrap_or_else(|| {
-            let _locked = self.lock(t);
-            let table = self.table();
-            if table.counts.live() == 0 { t.roots().empty_table } else { table.copy(t) }
+            t.mutator.read(self.raw(), || {
+                let table = self.table();
+                if table.counts.live() == 0 { t.roots().empty_table } else { table.copy(t, t.mutator.owns(self.raw())) }
+            })
         })
     }
 
@@ -395,9 +400,7 @@ impl Gc<Dict> {
 
     /// What `pick` makes of each item, at one instant. It must reach no safepoint.
     pub fn to_values(self, t: &Thread, mut pick: impl FnMut(Value, Value) -> Value) -> Values<'_> {
-        let copied = self.snapshot_split(t);
-        let _locked = copied.is_none().then(|| self.lock(t));
-        let table = copied.unwrap_or_else(|| self.table());
+        let table = if !self.is_split() && t.mutator.owns(self.raw()) { self.table() } else { self.snapshot(t) };
         let picked = table.view().written().iter().filter_map(item_in).map(|(key, value)| pick(key, value).bits());
         Values::from_array(t, Array::of(t, table.counts.live(), picked))
     }

@@ -23,16 +23,11 @@ impl Gc<Dict> {
                 return Ok(Some(value));
             }
             let _locked = self.lock(t);
-            if !self.still_holds(&found, hash) {
-                continue;
+            if self.still_holds(&found, hash)
+                && let Some(value) = self.shift(t, table, end, old)
+            {
+                return Ok(Some(value));
             }
-            if let Some(new) = if end == End::Left { view.move_to_start(old) } else { view.move_to_end(old) } {
-                [&new.key, &new.value].into_iter().for_each(|word| barrier(table.raw(), word, word.load()));
-                return Ok(value_in(&new.value));
-            }
-            let live = view.counts.live();
-            let gap = if end == End::Left || view.counts.extent().0 > 0 { live } else { 0 };
-            self.table.set(table.compacted_after(t, gap, live * 2));
         }
     }
 
@@ -45,10 +40,37 @@ impl Gc<Dict> {
         Ok(self.table().pop_first())
     }
 
-    /// Drops all but the last `count` items in one step. The dict is one that no Python code has.
-    pub fn keep_last(self, t: &Thread, count: usize) {
+    /// Drops all but the last `count` items, first moving to the end those that are `reprieved`. The dict is one that no
+    /// Python code has.
+    pub fn keep_last(self, t: &Thread, count: usize, is_reprieved: impl Fn(Hashed) -> bool) {
         let _locked = self.lock(t);
-        while self.len() > count && self.table().pop_first().is_some() {}
+        // Never so many that the newest item comes first.
+        let (mut reprieves, mut is_moving) = (1..count, false);
+        while self.len() > count {
+            let (table, view) = (self.table(), self.table().view());
+            let first = &view.written()[view.counts.first()];
+            let hashed = value_in(&first.key).map(|key| Hashed { key, hash: first.hash.load() });
+            is_moving = is_moving || hashed.is_some_and(&is_reprieved) && reprieves.next().is_some();
+            if is_moving {
+                is_moving = self.shift(t, table, End::Right, first).is_none();
+            } else {
+                view.delete(first);
+            }
+        }
+    }
+
+    /// Moves an entry to one end and returns its value or, for want of room, moves to another table. The dict is locked.
+    #[inline(always)]
+    fn shift(self, t: &Thread, table: Gc<Table>, end: End, old: &Entry) -> Option<Value> {
+        let view = table.view();
+        if let Some(new) = if end == End::Left { view.move_to_start(old) } else { view.move_to_end(old) } {
+            [&new.key, &new.value].into_iter().for_each(|word| barrier(table.raw(), word, word.load()));
+            return value_in(&new.value);
+        }
+        let live = view.counts.live();
+        let gap = if end == End::Left || view.counts.extent().0 > 0 { live } else { 0 };
+        self.table.set(table.compacted_after(t, gap, live * 2));
+        None
     }
 
     /// Takes out the item that `choose` finds, by its key, which suits any dict.

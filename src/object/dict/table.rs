@@ -33,9 +33,9 @@ impl Name {
 /// The stored hash of a key that needs no Python code for it.
 #[inline(always)]
 pub fn simple_hash(key: Value) -> Option<u64> {
-    match key.exact::<Str>() {
-        Some(string) => Some(fold_hash(string.hash())),
-        None => key.as_small().map(|int| if int == -1 { Value::small(-2) } else { key }.bits()),
+    match key.as_small() {
+        Some(int) => Some(Value::small(never_minus_one(int)).bits()),
+        None => key.plain_hash().map(fold_hash),
     }
 }
 
@@ -44,19 +44,9 @@ pub fn stored_hash(t: &Thread, key: Value) -> Result<u64> {
     simple_hash(key).map_or_else(|| (t.hooks.hash)(t, key).map(fold_hash), Ok)
 }
 
-/// Whether two keys are equal, if that needs no Python code.
-#[inline(always)]
-fn simply_equal(stored: Value, key: Value) -> Option<bool> {
-    match (stored.exact::<Str>(), key.exact::<Str>()) {
-        _ if stored == key => Some(true),
-        (Some(stored), Some(key)) => Some(stored.as_bytes() == key.as_bytes()),
-        _ => Value::both_scaled(stored, key).map(|_| false),
-    }
-}
-
 #[inline]
 pub fn keys_equal(t: &Thread, stored: Value, key: Value) -> Result<bool> {
-    simply_equal(stored, key).map_or_else(|| (t.hooks.equal)(t, stored, key), Ok)
+    stored.equals_if_alike(key).map_or_else(|| (t.hooks.equal)(t, stored, key), Ok)
 }
 
 #[inline(always)]
@@ -108,7 +98,7 @@ impl Table {
     pub fn find<'a>(&self, key: Value, hash: u64) -> std::result::Result<Option<(usize, &'a Entry)>, NeedsPython> {
         for (position, entry) in self.view().candidates(hash) {
             let Some(stored) = value_in(&entry.key) else { continue };
-            if stored == key || (entry.hash.load() == hash && simply_equal(stored, key).ok_or(NeedsPython)?) {
+            if stored == key || (entry.hash.load() == hash && stored.equals_if_alike(key).ok_or(NeedsPython)?) {
                 return Ok(Some((position, entry)));
             }
         }
@@ -158,18 +148,36 @@ impl Table {
         (self.capacity != 0).then(|| self.counts.ensure_keys_version(|| t.versions.issue()))
     }
 
+    /// The item at `position`, unless it has been deleted.
+    #[inline(always)]
+    pub fn item_at(&self, position: usize) -> Option<(Value, Value)> {
+        item_in(self.view().written().get(position)?)
+    }
+
     pub fn key_at(&self, position: usize) -> Option<Value> {
         value_in(&self.view().written().get(position)?.key)
     }
 
-    /// A table with the same items and little room to spare. The dict is locked.
-    pub(super) fn copy(&self, t: &Thread) -> Gc<Table> {
+    /// A table with the same items and little room to spare. It is of no use if the dict changes meanwhile, which
+    /// one that `is_steady` cannot.
+    pub(super) fn copy(&self, t: &Thread, is_steady: bool) -> Gc<Table> {
         let live = self.counts.live();
         if live != self.counts.used() || live <= self.capacity as usize / 2 && self.index_len as usize > MIN_INDEX {
             return self.compacted(t, live);
         }
         let table = Table::allocate(&t.mutator, self.capacity as usize);
-        table.view().copy_from(self.view());
+        let (to, from) = (table.view(), self.view());
+        if !is_steady {
+            to.copy_from(from);
+            return table;
+        }
+        assert!(to.index.len() == from.index.len());
+        // SAFETY: the two have the same sizes, no other thread has the new one, and none writes the old.
+        unsafe {
+            to.entries.as_ptr().cast_mut().copy_from_nonoverlapping(from.entries.as_ptr(), from.written().len());
+            to.index.as_ptr().cast_mut().copy_from_nonoverlapping(from.index.as_ptr(), from.index.len());
+        }
+        to.count_copied(live);
         table
     }
 
@@ -200,17 +208,24 @@ impl Gc<Table> {
     }
 
     /// Adds an absent key to the table that `holder` points to, publishing a larger one if need be. One writer at a time.
-    #[inline]
+    #[inline(always)]
     pub(in crate::object) fn append(t: &Thread, holder: &Field<Gc<Table>>, hash: u64, key: Value, value: Value) {
         let table = holder.get();
         if let Some(entry) = table.view().push(hash, key.bits(), value.bits()) {
             barrier(table.raw(), &entry.key, key.bits());
             barrier(table.raw(), &entry.value, value.bits());
         } else {
-            let grown = table.compacted(t, table.counts.live() * 2 + 1);
-            grown.view().push(hash, key.bits(), value.bits());
-            holder.set(grown);
+            holder.set(table.grown_with(t, hash, key, value));
         }
+    }
+
+    #[inline(never)]
+    fn grown_with(self, t: &Thread, hash: u64, key: Value, value: Value) -> Gc<Table> {
+        // One more than double rounds up to four times the size, which a small table can afford.
+        let live = self.counts.live();
+        let grown = self.compacted(t, live * 2 + usize::from(live < 64));
+        grown.view().push(hash, key.bits(), value.bits());
+        grown
     }
 }
 
