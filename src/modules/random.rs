@@ -1,7 +1,5 @@
 //! `_random`: the Mersenne Twister MT19937, seeded and read as CPython does, so that a seed gives the same numbers.
 
-use dashu_int::UBig;
-
 use crate::builtins::int;
 use crate::ops::native::prelude::*;
 use crate::sync::{AtomicU32, Relaxed};
@@ -40,15 +38,19 @@ impl Twister {
     #[cold]
     fn twist(&self) {
         let mut state = self.load();
-        for at in 0..WORDS {
-            let joined = state[at] & 0x8000_0000 | state[(at + 1) % WORDS] & 0x7fff_ffff;
-            state[at] = state[(at + MIDDLE) % WORDS] ^ joined >> 1 ^ ((joined & 1) * 0x9908_b0df);
-        }
+        let mut renew = |at: usize, next: usize, far: usize| {
+            let joined = state[at] & 0x8000_0000 | state[next] & 0x7fff_ffff;
+            state[at] = state[far] ^ joined >> 1 ^ ((joined & 1).wrapping_neg() & 0x9908_b0df);
+        };
+        // In stretches where no index wraps round, which the compiler can vectorize.
+        (0..WORDS - MIDDLE).for_each(|at| renew(at, at + 1, at + MIDDLE));
+        (WORDS - MIDDLE..WORDS - 1).for_each(|at| renew(at, at + 1, at + MIDDLE - WORDS));
+        renew(WORDS - 1, 0, MIDDLE - 1);
         self.store(&state, 0);
     }
 
     /// The top `bits`, from 1 to 32, of the next word.
-    #[inline]
+    #[inline(always)]
     fn take(&self, bits: usize) -> u64 {
         if self.next.get() >= WORDS {
             self.twist();
@@ -119,10 +121,11 @@ fn random_bits(t: &Thread, twister: Gc<Twister>, count: usize) -> Result<Value> 
         return twister.take_limb(count).into_value(t);
     }
     t.reserve(count / 8, 1)?;
-    let lock = twister.lock(t);
-    let limbs: Vec<_> = (0..count).step_by(64).map(|done| twister.take_limb((count - done).min(64))).collect();
-    drop(lock);
-    Ok(Value::from_big(t, UBig::from_words(&limbs).as_ibig()))
+    let room = count.div_ceil(64).try_into().map_err(|_| Error::out_of_memory())?;
+    let _lock = twister.lock(t);
+    Ok(Int::filled(t, false, room, |limbs| {
+        limbs.iter_mut().enumerate().for_each(|(at, limb)| *limb = twister.take_limb((count - at * 64).min(64)));
+    }))
 }
 
 fn set_state(t: &Thread, twister: Gc<Twister>, saved: Value) -> Result<()> {

@@ -53,6 +53,15 @@ impl Element {
         matches!(self.code, b'f' | b'd')
     }
 
+    /// The position of the first of `items` that is not equal to itself.
+    pub fn first_nan(self, items: &[u8]) -> Option<usize> {
+        match self.code {
+            b'd' => items.as_chunks().0.iter().position(|&item| f64::from_ne_bytes(item).is_nan()),
+            b'f' => items.as_chunks().0.iter().position(|&item| f32::from_ne_bytes(item).is_nan()),
+            _ => None,
+        }
+    }
+
     /// Reaches no safepoint.
     #[inline(always)]
     pub fn read(self, t: &Thread, bytes: &[u8]) -> Result<Value> {

@@ -2,6 +2,7 @@
 
 use super::element::{self, Element};
 use crate::builtins::buffer::BytesLike;
+use crate::builtins::container::{bound_in, position_in};
 use crate::modules::packing::number::{self, IS_BIG_ENDIAN};
 use crate::ops::SliceBounds;
 use crate::ops::native::prelude::*;
@@ -14,15 +15,9 @@ traced! {
     }
 }
 
-/// A position among `len` items. A negative index counts from the end.
-#[inline(always)]
-fn position(index: i64, len: usize) -> Option<usize> {
-    Some(if index < 0 { index + len as i64 } else { index } as usize).filter(|&at| at < len)
-}
-
-/// As `position`, for a place between items, which is never out of range.
+/// A place between items, which is never out of range. A negative index counts from the end.
 pub fn boundary(index: i64, len: usize) -> usize {
-    (if index < 0 { (index + len as i64).max(0) } else { index } as usize).min(len)
+    bound_in(index, len).min(len)
 }
 
 impl TypedArray {
@@ -54,13 +49,13 @@ impl TypedArray {
     #[inline]
     pub fn get(&self, t: &Thread, index: i64) -> Result<Option<Value>> {
         let bytes = self.storage.bytes(t);
-        position(index, self.len()).map(|at| self.element.read(t, &bytes[self.place(at)])).transpose()
+        position_in(index, self.len()).map(|at| self.element.read(t, &bytes[self.place(at)])).transpose()
     }
 
     #[inline]
     pub fn set(&self, t: &Thread, index: i64, item: Value) -> Result<()> {
         let locate =
-            || position(index, self.len()).ok_or_else(|| error!(IndexError, "array assignment index out of range"));
+            || position_in(index, self.len()).ok_or_else(|| error!(IndexError, "array assignment index out of range"));
         locate()?;
         let item = self.element.encode(t, item)?;
         let mut bytes = self.storage.bytes(t);
@@ -79,9 +74,30 @@ impl TypedArray {
     /// Removes an item and returns it.
     pub fn take(&self, t: &Thread, index: i64) -> Result<Option<Value>> {
         let mut bytes = self.storage.bytes(t);
-        let Some(place) = position(index, self.len()).map(|at| self.place(at)) else { return Ok(None) };
+        let Some(place) = position_in(index, self.len()).map(|at| self.place(at)) else { return Ok(None) };
         let item = self.element.read(t, &bytes[place.clone()])?;
         bytes.splice(place, &[]).map(|()| Some(item))
+    }
+
+    /// How many leading items the two have in common, going by their bytes.
+    pub fn common_len(&self, t: &Thread, other: &TypedArray) -> usize {
+        if self.element != other.element {
+            return 0;
+        }
+        let [own, theirs] = [self, other].map(|array| array.contents(t));
+        let same = own.chunks(256).zip(theirs.chunks(256)).take_while(|(left, right)| left == right);
+        let same = &own[..same.map(|(left, _)| left.len()).sum()];
+        self.element.first_nan(same).unwrap_or(self.count_in(same.len()))
+    }
+
+    /// A new array with these items, and then those in `tail`.
+    pub fn joined(&self, t: &Thread, tail: &[u8]) -> Result<TypedArray> {
+        t.reserve(self.storage.len() + tail.len(), 1)?;
+        let head = self.storage.bytes(t);
+        Ok(TypedArray::filled(t, self.element, head.len() + tail.len(), |room| {
+            room[..head.len()].copy_from_slice(&head);
+            room[head.len()..].copy_from_slice(tail);
+        }))
     }
 
     /// The first position from `start` up to `stop` of an item that equals `wanted`.

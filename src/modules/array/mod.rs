@@ -86,7 +86,7 @@ fn replace_all(t: &Thread, this: This, new: &[u8]) -> Result<()> {
 
 fn compare(t: &Thread, operator: CompareOp, lhs: Value, rhs: Value) -> Result<Option<Value>> {
     let (Some(lhs), Some(rhs)) = (lhs.cast::<TypedArray>(), rhs.cast::<TypedArray>()) else { return Ok(None) };
-    let mut at = 0;
+    let mut at = lhs.common_len(t, &rhs) as i64;
     loop {
         match (lhs.get(t, at)?, rhs.get(t, at)?) {
             (Some(left), Some(right)) if ops::equal(t, left, right)? => at += 1,
@@ -194,8 +194,7 @@ methods! { METHODS:
 
     fn __add__(t, this: This, value: Value, /) -> Result<This> {
         let tail = operand(t, this, value, |given| format!("can only append array (not \"{given}\") to array"))?;
-        let joined = t.new(this.repeated(t, 1)?);
-        joined.extend_from_bytes(t, tail).map(|()| joined)
+        Ok(t.new(this.joined(t, tail)?))
     }
 
     fn __iadd__(t, this: This, value: Value, /) -> Result<This> {
@@ -213,8 +212,8 @@ methods! { METHODS:
     fn __len__(t, this: This) -> usize { this.len() }
     fn __repr__(t, this: This) -> Result<String> { repr(t, this) }
     fn __contains__(t, this: This, key: Value, /) -> Result<bool> { Ok(this.find(t, key, 0, usize::MAX)?.is_some()) }
-    fn __copy__(t, this: This) -> Result<This> { Ok(t.new(this.repeated(t, 1)?)) }
-    fn __deepcopy__(t, this: This, memo: Value, /) -> Result<This> { Ok(t.new(this.repeated(t, 1)?)) }
+    fn __copy__(t, this: This) -> Result<This> { Ok(t.new(this.joined(t, &[])?)) }
+    fn __deepcopy__(t, this: This, memo: Value, /) -> Result<This> { Ok(t.new(this.joined(t, &[])?)) }
     fn __reduce_ex__(t, this: This, protocol: i64, /) -> Result<Value> { reduce(t, this, protocol) }
     fn __sizeof__(t, this: This) -> usize { This::END + this.storage.len() }
     fn __release_buffer__(t, this: This, buffer: Gc<View>, /) -> () { buffer.release(t) }

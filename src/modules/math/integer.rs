@@ -84,14 +84,26 @@ fn permutations(t: &Thread, total: Value, count: u64) -> Result<Value> {
     Ok(natural(t, product_cost(total, count).spend(t, || falling_product(&top, count))?))
 }
 
+/// Divides once for as many factors as fit in a word.
+fn word_combinations(total: u64, count: u64) -> Option<u64> {
+    let (mut ways, mut taken) = (1u64, 0);
+    while taken < count {
+        let (mut above, mut below) = (1u64, 1u64);
+        while taken < count
+            && let Some(product) = above.checked_mul(total - taken)
+        {
+            taken += 1;
+            (above, below) = (product, below * taken);
+        }
+        ways = (u128::from(ways) * u128::from(above) / u128::from(below)).try_into().ok()?;
+    }
+    Some(ways)
+}
+
 /// `count` is at most half of `total`.
 fn combinations(t: &Thread, total: Value, count: u64) -> Result<Value> {
-    let in_words = |total: i64| {
-        (0..count as i128)
-            .try_fold(1i128, |ways, taken| Some(ways.checked_mul(i128::from(total) - taken)? / (taken + 1)))
-    };
-    if let Some(ways) = total.as_i64().and_then(in_words) {
-        return Ok(Value::from_i128(t, ways));
+    if let Some(ways) = total.as_i64().and_then(|total| word_combinations(total as u64, count)) {
+        return ways.into_value(t);
     }
     let (cost, top) = (product_cost(total, count).times(3), magnitude(total));
     Ok(natural(t, cost.spend(t, || falling_product(&top, count) / falling_product(&count.into(), count))?))
@@ -105,6 +117,16 @@ fn factorial(t: &Thread, number: Value) -> Result<Value> {
     let number = ops::index(t, number)?;
     if int::is_negative(number) {
         raise!(ValueError, "factorial() not defined for negative values");
+    }
+    const IN_A_WORD: [i64; 21] = {
+        let (mut table, mut at) = ([1; 21], 1);
+        while at < table.len() {
+            (table[at], at) = (table[at - 1] * at as i64, at + 1);
+        }
+        table
+    };
+    if let Some(&product) = number.as_small().and_then(|number| IN_A_WORD.get(number as usize)) {
+        return Ok(Value::int(t, product));
     }
     permutations(t, number, to_count(number, "factorial() argument should")?)
 }

@@ -19,17 +19,37 @@ fn two_product(lhs: f64, rhs: f64) -> (f64, f64) {
     (product, lhs.mul_add(rhs, -product))
 }
 
+/// Below this, no step of `two_sum` can overflow.
+const SAFE_SUM: f64 = 1e290;
+
 /// An exact sum, as floats that do not overlap, the smallest first (Shewchuk's expansion).
 #[derive(Default)]
 struct ExactSum {
     partials: Vec<f64>,
+    /// The rest of the sum. Two floats mostly hold all of it, and leave nothing to spill into the partials.
+    leading: [f64; 2],
     infinities: f64,
     nans: f64,
 }
 
 impl ExactSum {
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, term: f64) -> Result<()> {
+        let (high, error) = two_sum(self.leading[0], term);
+        let (low, spilled) = two_sum(self.leading[1], error);
+        if high.abs() < SAFE_SUM && term.abs() < SAFE_SUM {
+            self.leading = [high, low];
+            return if spilled == 0.0 { Ok(()) } else { self.spill(spilled) };
+        }
+        self.flush().and_then(|()| self.spill(term))
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        std::mem::take(&mut self.leading).into_iter().try_for_each(|part| self.spill(part))
+    }
+
+    #[inline(never)]
+    fn spill(&mut self, term: f64) -> Result<()> {
         if !term.is_finite() {
             *(if term.is_nan() { &mut self.nans } else { &mut self.infinities }) += term;
             self.partials.clear();
@@ -56,7 +76,10 @@ impl ExactSum {
             raise!(ValueError, "-inf + inf in fsum");
         } else if self.infinities + self.nans != 0.0 {
             return Ok(self.infinities + self.nans);
+        } else if self.partials.is_empty() {
+            return Ok(self.leading[0] + self.leading[1]);
         }
+        self.flush()?;
         let (mut total, mut error) = (0.0, 0.0);
         while error == 0.0
             && let Some(partial) = self.partials.pop()
