@@ -42,6 +42,7 @@ mod select;
 pub mod signal;
 mod socket;
 mod sre;
+mod stoppable;
 mod string;
 mod subprocess;
 pub mod sys;

@@ -57,14 +57,17 @@ fn wait(
     deadline: Option<Instant>,
     mut check: impl FnMut(&Timespec) -> Outcome<usize> + Send,
 ) -> Result<bool> {
-    let left = || deadline.map_or(SLICE, |deadline| deadline.saturating_duration_since(Instant::now()).min(SLICE));
-    while system::call(t, || check(&left().try_into().unwrap_or_default()))? == 0 {
+    let left = || deadline.map_or(SLICE, |deadline| deadline.saturating_duration_since(Instant::now()));
+    loop {
+        let slice = t.patience()?.unwrap_or(SLICE);
+        if system::call(t, || check(&left().min(slice).try_into().unwrap_or_default()))? != 0 {
+            return Ok(true);
+        }
         t.poll()?;
         if left().is_zero() {
             return Ok(false);
         }
     }
-    Ok(true)
 }
 
 /// The events that each descriptor has, of those that it is watched for. All are empty if the deadline passes.

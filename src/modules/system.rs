@@ -37,7 +37,11 @@ pub fn call<R>(t: &Thread, call: impl FnMut() -> Outcome<R> + Send) -> Result<R>
 
 /// As `call`, but `None` if a non-blocking descriptor is not ready.
 pub fn call_if_ready<R>(t: &Thread, call: impl FnMut() -> Outcome<R> + Send) -> Result<Option<R>> {
-    match attempt(t, call)? {
+    if_ready(attempt(t, call)?)
+}
+
+pub fn if_ready<R>(outcome: Outcome<R>) -> Result<Option<R>> {
+    match outcome {
         Err(Errno::AGAIN) => Ok(None),
         outcome => Ok(Some(outcome?)),
     }

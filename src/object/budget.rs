@@ -19,6 +19,7 @@ const GRACE_FRAMES: usize = 16;
 /// After the grace, so many handlers are still entered, each with a few safepoints.
 const LAST_HANDLERS: usize = 32;
 const LAST_SAFEPOINTS: u32 = 16;
+const PATIENCE: Duration = Duration::from_millis(2);
 /// In place of a deadline that only the timer knows.
 const IN_TIMER: u64 = u64::MAX;
 
@@ -292,6 +293,14 @@ impl Thread {
     pub(super) fn grace_left(&self) -> Result<Option<Duration>> {
         let left = |overrun: &Overrun| overrun.grace_end.checked_sub(now()).ok_or_else(|| overrun.insist());
         Ok(self.overrun().map(left).transpose()?.map(Duration::from_micros))
+    }
+
+    /// How long a call to the system may block, if a deadline or a cancellation could stop this thread meanwhile.
+    #[inline]
+    pub fn patience(&self) -> Result<Option<Duration>> {
+        let can_stop =
+            |account: &Account| account.deadline.get() != NEVER || !account.allowance.cancellations.is_empty();
+        Ok(self.grace_left()?.or(self.accounts().any(can_stop).then_some(PATIENCE)))
     }
 
     /// Whether the top frame may enter the handler at `target`.

@@ -3,7 +3,7 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
-use ophion::{Cancellation, Limit, Limits};
+use ophion::{Cancellation, Capability, Limit, Limits};
 
 use crate::*;
 
@@ -37,6 +37,37 @@ fn time_stops_every_runaway() {
     ] {
         assert_eq!(stopper(&runtime, &brief(), runaway), Limit::Time, "{runaway}");
     }
+}
+
+#[test]
+fn time_stops_a_wait_for_the_system() {
+    let grants = [Capability::Files, Capability::Network, Capability::Processes];
+    let runtime = started(
+        grants.into_iter().fold(Runtime::builder(), Builder::grant),
+        "import os, select, socket, subprocess
+reader, writer = os.pipe()
+near, far = socket.socketpair()
+server = socket.create_server(('127.0.0.1', 0))
+child = subprocess.Popen(['/bin/cat'], stdin=subprocess.PIPE, stdout=subprocess.PIPE)",
+    );
+    for wait in [
+        "os.read(reader, 1)",
+        "child.stdout.readline()",
+        "child.wait()",
+        "os.write(writer, bytes(10**7))",
+        "near.recv(1)",
+        "near.sendall(bytes(10**8))",
+        "server.accept()",
+        "try: select.select([near], [], [])\nfinally: near.recv(1)",
+    ] {
+        assert_eq!(stopper(&runtime, &brief(), wait), Limit::Time, "{wait}");
+    }
+    let exchange = "client = socket.create_connection(server.getsockname())
+client.sendall(b'hello')
+assert server.accept()[0].recv(5) == b'hello' and os.get_blocking(client.fileno())
+assert os.write(child.stdin.fileno(), bytes(10_000)) == 10_000
+assert child.communicate()[0] == bytes(10_000) and child.returncode == 0";
+    runtime.attach_with(&Limits::new().cancel(&Cancellation::new()), |py| py.run(exchange)).unwrap();
 }
 
 #[test]

@@ -11,6 +11,7 @@ use crate::builtins::buffer::{BytesLike, WritableBuffer};
 use crate::modules::host::{Capability, Host, Sink};
 use crate::modules::os_error;
 use crate::modules::path::FsPath;
+use crate::modules::stoppable;
 use crate::modules::system::{self, Descriptor, Fd};
 use crate::ops::native::prelude::*;
 use crate::os::descriptor;
@@ -251,6 +252,7 @@ impl FileIo {
             return Ok(Some(0));
         }
         t.reserve(limit, 1)?;
+        stoppable::await_input(t, Fd(fd))?;
         system::call_if_ready(t, || descriptor::read_appending(fd, bytes, limit))
     }
 
@@ -277,7 +279,7 @@ impl FileIo {
             t.outside(|| sink(&String::from_utf8_lossy(bytes)));
             return Ok(Some(bytes.len()));
         }
-        system::call_if_ready(t, || rustix::io::write(fd, bytes))
+        system::if_ready(stoppable::write(t, fd, bytes)?)
     }
 
     pub fn seek(&self, offset: i64, whence: i32) -> Result<u64> {

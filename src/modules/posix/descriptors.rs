@@ -12,7 +12,7 @@ use crate::builtins::buffer::{BytesLike, WritableBuffer};
 use crate::builtins::record::record;
 use crate::modules::host::Capability;
 use crate::modules::system::{self, Fd, Outcome};
-use crate::modules::{io, path};
+use crate::modules::{io, path, stoppable};
 use crate::ops::native::prelude::*;
 use crate::os::{descriptor, terminal};
 
@@ -48,7 +48,10 @@ functions! { pub FUNCTIONS:
     }
 
     /// Write bytes, and return how many were taken.
-    fn write(t, fd: Fd, data: BytesLike, /) -> Result<usize> { call(t, || raw::write(fd, &data)) }
+    fn write(t, fd: Fd, data: BytesLike, /) -> Result<usize> {
+        Capability::Files.require(t)?;
+        Ok(stoppable::write(t, fd, &data)??)
+    }
 
     /// Write bytes at `offset`, stay in place, and return how many were taken.
     fn pwrite(t, fd: Fd, data: BytesLike, offset: i64, /) -> Result<usize> {
@@ -133,7 +136,10 @@ fn checked_length(t: &Thread, length: i64) -> Result<usize> {
 
 fn read(t: &Thread, Fd(fd): Fd, length: i64) -> Result<Vec<u8>> {
     let (mut bytes, length) = (Vec::new(), checked_length(t, length)?);
-    on_files(t, &[], || descriptor::read_appending(fd, &mut bytes, length)).map(|_| bytes)
+    Capability::Files.require(t)?;
+    io::settle(t)?;
+    stoppable::await_input(t, Fd(fd))?;
+    system::call(t, || descriptor::read_appending(fd, &mut bytes, length)).map(|_| bytes)
 }
 
 fn pipe(t: &Thread, flags: PipeFlags) -> Result<(i32, i32)> {

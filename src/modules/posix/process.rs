@@ -9,7 +9,7 @@ use crate::builtins::record::record;
 use crate::modules::host::Capability;
 use crate::modules::path::{self, FsPath};
 use crate::modules::system::{self, Outcome};
-use crate::modules::{io, os_error, signal};
+use crate::modules::{io, os_error, signal, stoppable};
 use crate::ops::native::prelude::*;
 use crate::os::process;
 use crate::os::spawn::{self, Plan};
@@ -139,9 +139,9 @@ functions! { pub FUNCTIONS:
     }
 
     /// Wait for a child, and return its id and its wait status.
-    fn waitpid(t, pid: i32, options: i32, /) -> Result<(i32, i32)> { call(t, || process::wait(pid, options)) }
+    fn waitpid(t, pid: i32, options: i32, /) -> Result<(i32, i32)> { wait_for_child(t, pid, options) }
     /// Wait for any child, and return its id and its wait status.
-    fn wait(t) -> Result<(i32, i32)> { call(t, || process::wait(-1, 0)) }
+    fn wait(t) -> Result<(i32, i32)> { wait_for_child(t, -1, 0) }
 
     /// Return the exit code in a wait status, or minus the signal that ended the process.
     fn waitstatus_to_exitcode(t, status: i32) -> Result<i32> {
@@ -190,4 +190,9 @@ fn execute(t: &Thread, program: FsPath, arguments: Value, environment: Vec<std::
     }
     io::settle(t)?;
     Err(os_error::with_filename(t, call(t, || Ok(spawn::replace(&plan)))?, program.object))
+}
+
+fn wait_for_child(t: &Thread, target: i32, options: i32) -> Result<(i32, i32)> {
+    Capability::Processes.require(t)?;
+    stoppable::wait_for_child(t, target, options)
 }

@@ -12,6 +12,7 @@ use rustix::net::{
 use super::{Timeout, address};
 use crate::builtins::buffer::{BytesLike, WritableBuffer};
 use crate::modules::host::Capability;
+use crate::modules::stoppable;
 use crate::modules::system::{self, Descriptor, Fd, Outcome};
 use crate::modules::{select, signal};
 use crate::ops::native::prelude::*;
@@ -93,8 +94,9 @@ methods! { CONNECTING:
     fn getpeername(t, this: Gc<Socket>) -> Result<Value> { address::to_value(t, net::getpeername(this.fd())?) }
 
     fn _accept(t, this: Gc<Socket>) -> Result<(i32, Value)> {
-        let accept = |fd| net::acceptfrom_with(fd, SocketFlags::CLOEXEC);
-        let (connection, peer) = this.when_ready(t, PollFlags::IN, this.deadline(), accept)?;
+        let accept = |fd, _| net::acceptfrom_with(fd, SocketFlags::CLOEXEC);
+        stoppable::await_input(t, this.fd())?;
+        let (connection, peer) = this.when_ready(t, PollFlags::IN, this.deadline(), 0, accept)?;
         address::to_value(t, peer).map(|peer| (Fd::from(connection).0, peer))
     }
 
@@ -133,13 +135,14 @@ methods! { TRANSFER:
     }
 
     fn send(t, this: Gc<Socket>, data: BytesLike, flags: u32 = 0, /) -> Result<usize> {
-        this.when_ready(t, PollFlags::OUT, this.deadline(), |fd| net::send(fd, &data, send_flags(flags)))
+        this.when_ready(t, PollFlags::OUT, this.deadline(), flags, |fd, flags| net::send(fd, &data, send_flags(flags)))
     }
 
     fn sendall(t, this: Gc<Socket>, data: BytesLike, flags: u32 = 0, /) -> Result<()> {
         let (deadline, mut rest) = (this.deadline(), data.as_slice());
         loop {
-            rest = &rest[this.when_ready(t, PollFlags::OUT, deadline, |fd| net::send(fd, rest, send_flags(flags)))?..];
+            let send = |fd, flags| net::send(fd, rest, send_flags(flags));
+            rest = &rest[this.when_ready(t, PollFlags::OUT, deadline, flags, send)?..];
             if rest.is_empty() {
                 return Ok(());
             }
@@ -149,9 +152,10 @@ methods! { TRANSFER:
 
     /// Send a datagram to the address that is the last argument. Flags may come before it.
     fn sendto(t, this: Gc<Socket>, data: BytesLike, first: Value, second: Option<Value> = None, /) -> Result<usize> {
-        let flags = send_flags(second.map_or(Ok(0), |_| u32::require(t, first))?);
+        let flags = second.map_or(Ok(0), |_| u32::require(t, first))?;
         let receiver = this.parse(t, second.unwrap_or(first))?;
-        this.when_ready(t, PollFlags::OUT, this.deadline(), |fd| net::sendto(fd, &data, flags, &receiver))
+        let send = |fd, flags| net::sendto(fd, &data, send_flags(flags), &receiver);
+        this.when_ready(t, PollFlags::OUT, this.deadline(), flags, send)
     }
 }
 
@@ -232,18 +236,26 @@ impl Socket {
         Ok(select::poll(t, &[(self.fd(), event)], deadline)?.iter().any(|events| !events.is_empty()))
     }
 
-    /// Makes a call, and with a deadline waits for `event` whenever it would block.
+    /// Whether it is a blocking socket that must not block in the system: see `stoppable`.
+    fn must_poll(&self, t: &Thread) -> Result<bool> {
+        Ok(self.timeout.get() < 0 && t.patience()?.is_some())
+    }
+
+    /// Makes a call with the `MSG_` flags, and with a deadline waits for `event` whenever it would block.
     fn when_ready<R>(
         &self,
         t: &Thread,
         event: PollFlags,
         deadline: Option<Instant>,
-        mut call: impl FnMut(Fd) -> Outcome<R> + Send,
+        flags: u32,
+        mut call: impl FnMut(Fd, u32) -> Outcome<R> + Send,
     ) -> Result<R> {
+        let polls = flags & (libc::MSG_DONTWAIT | libc::MSG_WAITALL) as u32 == 0 && self.must_poll(t)?;
+        let flags = if polls { flags | libc::MSG_DONTWAIT as u32 } else { flags };
         loop {
             let fd = self.fd();
-            match system::attempt(t, || call(fd))? {
-                Err(Errno::AGAIN) if deadline.is_some() => {
+            match system::attempt(t, || call(fd, flags))? {
+                Err(Errno::AGAIN) if polls || deadline.is_some() => {
                     self.becomes_ready(t, event, deadline)?.then_some(()).ok_or_else(timed_out)?;
                 }
                 outcome => return Ok(outcome?),
@@ -254,10 +266,15 @@ impl Socket {
     /// `None` if it times out.
     fn connect(&self, t: &Thread, address: Value) -> Result<Option<Outcome<()>>> {
         let (address, fd, deadline) = (self.parse(t, address)?, self.fd(), self.deadline());
-        match t.outside(|| net::connect(fd, &address)) {
+        let polls = self.must_poll(t)?;
+        let set_polling = |is_on| if polls { rustix::io::ioctl_fionbio(fd, is_on) } else { Ok(()) };
+        set_polling(true)?;
+        let outcome = t.outside(|| net::connect(fd, &address));
+        set_polling(false)?;
+        match outcome {
             // An interrupted attempt goes on in the background.
             Err(Errno::INTR) if self.timeout.get() != 0 => {}
-            Err(Errno::INPROGRESS) if deadline.is_some() => {}
+            Err(Errno::INPROGRESS) if polls || deadline.is_some() => {}
             outcome => return Ok(Some(outcome)),
         }
         Ok(self.becomes_ready(t, PollFlags::OUT, deadline)?.then(|| net::sockopt::socket_error(fd)?))
@@ -266,8 +283,9 @@ impl Socket {
     fn receive(&self, t: &Thread, size: i64, flags: u32) -> Result<(Vec<u8>, Option<SocketAddrAny>)> {
         let size = usize::try_from(size).map_err(|_| error!(ValueError, "negative buffersize in recv"))?;
         t.reserve(size, 1)?;
-        let (mut room, flags) = (Vec::<u8>::with_capacity(size), RecvFlags::from_bits_retain(flags));
-        self.when_ready(t, PollFlags::IN, self.deadline(), |fd| {
+        let mut room = Vec::<u8>::with_capacity(size);
+        self.when_ready(t, PollFlags::IN, self.deadline(), flags, |fd, flags| {
+            let flags = RecvFlags::from_bits_retain(flags);
             let ((filled, _), _, sender) = net::recvfrom(fd, &mut room.spare_capacity_mut()[..size], flags)?;
             Ok((filled.to_vec(), sender))
         })
