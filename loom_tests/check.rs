@@ -31,6 +31,11 @@ impl Fault {
         }
     }
 
+    /// Whether the fault hides a stop or a handshake from a thread, which then wakes nobody when it leaves.
+    pub fn loses_wake_ups() -> bool {
+        matches!(FAULT.get().and_then(Fault::mark), Some(("safepoint.rs", "stop" | "pair C")))
+    }
+
     /// The fault, if it applies to the line that called.
     #[track_caller]
     pub fn here() -> Option<Fault> {

@@ -154,7 +154,7 @@ pub struct Mutex<T> {
 pub struct MutexGuard<'a, T> {
     /// `None` if a twin has dropped the lock.
     held: Option<loom::sync::MutexGuard<'a, ()>>,
-    data: &'a UnsafeCell<T>,
+    mutex: &'a Mutex<T>,
 }
 
 impl<T> Mutex<T> {
@@ -165,7 +165,7 @@ impl<T> Mutex<T> {
     #[track_caller]
     pub fn lock(&self) -> MutexGuard<'_, T> {
         allow_preemption();
-        MutexGuard { held: (!is_dropped()).then(|| self.lock.lock().unwrap()), data: &self.data }
+        MutexGuard { held: (!is_dropped()).then(|| self.lock.lock().unwrap()), mutex: self }
     }
 }
 
@@ -174,14 +174,14 @@ impl<T> Deref for MutexGuard<'_, T> {
 
     fn deref(&self) -> &T {
         // SAFETY: the lock is held. A twin drops a lock only in a model whose threads just read the data under it.
-        unsafe { &*self.data.get() }
+        unsafe { &*self.mutex.data.get() }
     }
 }
 
 impl<T> DerefMut for MutexGuard<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
         // SAFETY: as above.
-        unsafe { &mut *self.data.get() }
+        unsafe { &mut *self.mutex.data.get() }
     }
 }
 
@@ -195,7 +195,15 @@ impl Condvar {
 
     pub fn wait<T>(&self, guard: &mut MutexGuard<'_, T>) {
         allow_preemption();
-        guard.held = guard.held.take().map(|held| self.0.wait(held).unwrap());
+        guard.held = guard.held.take().map(|held| {
+            if !Fault::loses_wake_ups() {
+                return self.0.wait(held).unwrap();
+            }
+            // Loom would abort on the deadlock before the twin has shown what it is for.
+            drop(held);
+            loom::thread::yield_now();
+            guard.mutex.lock.lock().unwrap()
+        });
     }
 
     pub fn notify_all(&self) {

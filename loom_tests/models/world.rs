@@ -28,8 +28,7 @@ checks! {
     }
 
     a_handshake_and_threads_that_block_start_and_end, 2 preemptions, never "a store outlived a handshake" {
-        fails_with_a_relaxed_leave: Weakened("safepoint.rs", "pair A"),
-        fails_with_a_relaxed_request: Weakened("safepoint.rs", "pair B"),
+        fails_with_no_fences: Weakened("safepoint.rs", "pair C"),
     }
 
     two_stores_to_an_old_object, 2 preemptions, never "a minor collection freed a live object" {
