@@ -6,6 +6,11 @@ use std::time::{Duration, Instant};
 use criterion::{BenchmarkId, Criterion, Throughput};
 use ophion::{Args, Local, Result, Root, Runtime};
 
+/// The accesses in one iteration, so that its microseconds read as nanoseconds for each.
+const ACCESSES: u64 = 1000;
+/// The operations that threads share in one iteration: enough to hide starting them.
+const OPERATIONS: u64 = 100_000;
+
 /// `mechanisms.py`, loaded.
 struct Program {
     runtime: Runtime,
@@ -44,11 +49,12 @@ fn instructions(criterion: &mut Criterion) -> Result<()> {
     let names: Vec<String> = specialized.runtime.attach(|py| py.local(&sites)?.call_method("keys", ())?.extract())?;
     for name in &names {
         let mut group = criterion.benchmark_group(name);
+        group.throughput(Throughput::Elements(ACCESSES));
         for (form, program) in [("specialized", &specialized), ("generic", &generic)] {
             let repeat = program.run("repeater", (&**name,));
-            program.call(&repeat, "__call__", (1,));
+            program.call(&repeat, "__call__", (ACCESSES,));
             group.bench_function(form, |bencher| {
-                bencher.iter_custom(|count| timed(|| program.call(&repeat, "__call__", (count,))));
+                bencher.iter_custom(|count| timed(|| program.call(&repeat, "__call__", (count * ACCESSES,))));
             });
         }
     }
@@ -65,7 +71,7 @@ fn on_more_threads(criterion: &mut Criterion, name: &str, fewest: u64, work: imp
     let cores = thread::available_parallelism().map_or(1, |cores| cores.get() as u64).next_multiple_of(fewest);
     let doublings = (0..).map(|power| fewest << power).take_while(|&threads| threads < cores);
     let mut group = criterion.benchmark_group(name);
-    group.throughput(Throughput::Elements(1)).measurement_time(Duration::from_secs(1));
+    group.throughput(Throughput::Elements(OPERATIONS)).measurement_time(Duration::from_secs(1));
     for threads in doublings.chain([cores]) {
         let work = &work;
         let share_out = |count: u64| {
@@ -74,7 +80,7 @@ fn on_more_threads(criterion: &mut Criterion, name: &str, fewest: u64, work: imp
             });
         };
         group.bench_function(BenchmarkId::new("threads", threads), |bencher| {
-            bencher.iter_custom(|count| timed(|| share_out(count)));
+            bencher.iter_custom(|count| timed(|| share_out(count * OPERATIONS)));
         });
     }
 }
