@@ -119,7 +119,7 @@ class XMLParserType(DoctypeReader):
             raise self._error("INVALID_TOKEN")
 
     def _content(self, text: str, at: int, is_final: bool) -> int:
-        """Reports text and tags, up to anything else or to the end of the root."""
+        """Reports text, references and tags, up to anything else or to the end of the root."""
         match, is_document = grammar.CONTENT.match, not self._open_entities
         while token := match(text, at):
             data, name, attributes, slash, closed = token.groups()
@@ -138,6 +138,9 @@ class XMLParserType(DoctypeReader):
                     self._end(name, "")
             elif closed:
                 self._end(closed, text[at : token.end()])
+            elif reference := grammar.REFERENCE.match(text, at):
+                self._reference(reference[1])
+                token = reference
             else:
                 break
             at = token.end()
@@ -169,11 +172,8 @@ class XMLParserType(DoctypeReader):
             self._report("CharacterData", "", data)
 
     def _markup(self, text: str, at: int) -> int:
-        """Reports any one token but the text and tags inside the root. Returns its end, or at if there is none."""
+        """Reports any one token but the text, references and tags inside the root. Returns its end, or at if there is none."""
         stage = self._stage
-        if stage == _CONTENT and (token := grammar.REFERENCE.match(text, at)):
-            self._reference(token[1])
-            return token.end()
         self._flush()
         if stage == _CONTENT and text.startswith("<![CDATA[", at) and (end := text.find("]]>", at)) >= 0:
             self._report("StartCdataSection", "<![CDATA[")

@@ -39,6 +39,7 @@ pub fn main() -> ExitCode {
 
 /// Exits from inside the runtime, so that nothing is freed and no daemon thread is waited for.
 fn run(Invocation { program, settings, config, hash_seed, max_str_digits }: Invocation) -> ExitCode {
+    crate::os::memory::keep_freed_memory();
     hash_seed.inspect(|&seed| set_hash_seed(seed));
     let capabilities = vec![Capability::Files, Capability::Network, Capability::Environment, Capability::Processes];
     ThreadHandle::new(boot::new_runtime(config, Host { capabilities, settings, ..Host::default() })).inside(|t| {

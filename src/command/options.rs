@@ -27,8 +27,7 @@ Options:
   -P              keep the script's folder off sys.path
   -I              isolate: -E and -P
   -S              ignore the active virtual environment
-  -B, -R, -s, -b, -v
-                  accepted for CPython's sake, and reported in sys.flags
+  -B, -s, -b, -v  accepted for CPython's sake, and reported in sys.flags
   -X stats        print the interpreter's counters at exit
   -X nospecialize never specialize an instruction
   -X gcstress[=N] collect at every Nth safepoint, and check the heap
@@ -98,7 +97,7 @@ pub fn parse() -> Result<Request> {
             Some(Short('S')) => settings.no_site = true,
             Some(Short('s')) => settings.no_user_site = true,
             Some(Short('q')) => settings.quiet = true,
-            Some(Short('B' | 'R')) => {}
+            Some(Short('B')) => {}
             Some(other) => return Err(other.unexpected()),
         }
     };

@@ -53,6 +53,17 @@ pub unsafe fn discard(start: usize, size: usize) {
     unsafe { libc::madvise(start as *mut libc::c_void, size, libc::MADV_DONTNEED) };
 }
 
+/// Has the C allocator keep a few freed megabytes. Left to itself, it may give them back and fault them in again each
+/// time that a native function builds a large result.
+pub fn keep_freed_memory() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: these only tune the allocator.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 8 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 16 << 20);
+    }
+}
+
 /// Tells AddressSanitizer, in the build that `tools/soak` makes for it, whether a range of a live mapping may be touched.
 #[inline(always)]
 pub fn set_accessible(start: usize, size: usize, is_accessible: bool) {

@@ -42,8 +42,11 @@ pub fn recognize(source: &Source, error: TextRange, tokens: &[Token]) -> Mistake
     let in_field = |it: &(usize, Opening)| matches!(it.1, Opening::Field(_));
     let outermost_text = Some(openings(before)).filter(|open| open.iter().any(in_field)).map(|open| open[0].0);
     let newline = before[..outermost_text.unwrap_or(before.len())].iter().rposition(|token| token.kind() == T::Newline);
-    let before: Vec<_> =
-        before[newline.map_or(0, |at| at + 1)..].iter().copied().filter(|token| token.kind() != T::Newline).collect();
+    let before: Vec<_> = before[newline.map_or(0, |at| at + 1)..]
+        .iter()
+        .copied()
+        .filter(|token| !source.slice(token).starts_with('\n'))
+        .collect();
     let before = &before[..];
     let line = Line { source, error, before, after, open: openings(before) };
     let checks = [

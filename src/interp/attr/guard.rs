@@ -72,6 +72,13 @@ impl Receiver {
         self.cell().is_none_or(|cell| usize::from(cell.header().words.load(Acquire)) >= shadowing)
     }
 
+    /// Whether it is a native object, such as a file, that could have attributes of its own but has never had one.
+    #[inline(always)]
+    pub fn has_made_no_dict(self) -> bool {
+        std::hint::cold_path();
+        !self.class.layout.is_split && self.value.dict_field(self.class).is_some_and(|dict| dict.get().is_none())
+    }
+
     /// The instance's own attribute, which hides what its class has. Fails if only Python code could tell.
     #[inline(always)]
     pub fn shadow(self, shadowing: usize, name: Name) -> Option<Option<Value>> {

@@ -43,7 +43,8 @@ pub fn instance_value(c: &mut Cursor, op: &op::LoadMethod) -> Option<Flow> {
 #[inline(always)]
 fn start_method(c: &mut Cursor, op: &op::LoadMethod, object: Receiver) -> Option<Flow> {
     let (shadowing, [method]) = object.payload(&c.site(op.site).first, PlanKind::Method)?;
-    object.cannot_shadow(shadowing).then(|| start_call(*c, op.window, held(method), Some(object.value)))?
+    (object.cannot_shadow(shadowing) || object.has_made_no_dict())
+        .then(|| start_call(*c, op.window, held(method), Some(object.value)))?
 }
 
 #[inline(always)]

@@ -60,11 +60,11 @@ methods! { READING:
             Some(..0) => raise!(ValueError, "read length must be non-negative or -1"),
             Some(size) => Limit(size as usize),
         };
-        let (mut buffers, raw) = this.enter(t, "read")?;
-        if limit.0 <= buffers.unread().len() {
-            return buffers.take(limit.0).into_value(t);
+        if let Some(bytes) = this.at_hand(t, |_| Some(limit.0)) {
+            return Ok(bytes.into());
         }
-        buffers.read(t, raw, limit).into_value(t)
+        let (mut buffers, raw) = this.enter(t, "read")?;
+        buffers.read_bytes(t, raw, limit).into_value(t)
     }
 
     fn read1(t, this: Gc<Buffered>, size: Limit = Limit::NONE, /) -> Result<Vec<u8>> {
@@ -79,8 +79,7 @@ methods! { READING:
     }
 
     fn readinto(t, this: Gc<Buffered>, buffer: WritableBuffer, /) -> Result<Option<usize>> {
-        let bytes = this.enter(t, "readinto").and_then(|(mut buffers, raw)| buffers.read(t, raw, Limit(buffer.len())))?;
-        bytes.map(|bytes| base::fill(t, buffer, &bytes)).transpose()
+        this.read_into(t, buffer)
     }
 
     fn readinto1(t, this: Gc<Buffered>, buffer: WritableBuffer, /) -> Result<Option<usize>> {
@@ -213,6 +212,11 @@ impl Buffered {
         Raw::of(self.stream()?).is_closed(t)
     }
 
+    #[inline(always)]
+    pub fn is_open_file(&self) -> bool {
+        matches!(self.raw.get().map(Raw::of), Some(Raw::File(file)) if !file.is_closed())
+    }
+
     fn delegate(&self, t: &Thread, method: Name) -> Result<Value> {
         ops::call_method(t, self.stream()?, method, &[])
     }
@@ -237,8 +241,35 @@ impl Buffered {
         }
     }
 
-    #[inline]
+    fn read_into(&self, t: &Thread, room: WritableBuffer) -> Result<Option<usize>> {
+        let (mut buffers, raw) = self.enter(t, "readinto")?;
+        if matches!(raw, Raw::File(file) if file.is(traits::STORED)) && room.len() <= buffers.capacity {
+            buffers.fill(t, raw)?;
+        }
+        if let Some(bytes) = buffers.take_exactly(room.len()) {
+            return base::fill(t, room, bytes).map(Some);
+        }
+        buffers.read(t, raw, Limit(room.len()))?.map(|bytes| base::fill(t, room, &bytes)).transpose()
+    }
+
+    /// As many bytes as `measure` wants of those that are unread, if there are that many and it wants any.
+    #[inline(always)]
+    fn at_hand(&self, t: &Thread, measure: impl FnOnce(&[u8]) -> Option<usize>) -> Option<Gc<Bytes>> {
+        self.raw.get()?;
+        self.buffers.briefly(|buffers| {
+            let count = measure(buffers.unread()).filter(|&count| count > 0)?;
+            Some(Bytes::new(t, buffers.take_exactly(count)?))
+        })
+    }
+
+    #[inline(always)]
     fn read_line(&self, t: &Thread, limit: Limit) -> Result<Gc<Bytes>> {
+        let line = self.at_hand(t, |unread| Some(limit.0.min(memchr::memchr(b'\n', unread)? + 1)));
+        line.map_or_else(|| self.read_line_in_parts(t, limit), Ok)
+    }
+
+    #[inline(never)]
+    fn read_line_in_parts(&self, t: &Thread, limit: Limit) -> Result<Gc<Bytes>> {
         let (mut buffers, raw) = self.enter(t, "readline")?;
         buffers.read_line(t, raw, limit)
     }

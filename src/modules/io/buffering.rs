@@ -48,6 +48,12 @@ impl Buffers {
         &self.ahead[start..self.used]
     }
 
+    /// The next `count` bytes, if that many are unread.
+    #[inline]
+    pub fn take_exactly(&mut self, count: usize) -> Option<&[u8]> {
+        (count <= self.unread().len()).then(|| self.take(count))
+    }
+
     fn forget_ahead(&mut self) {
         self.ahead.clear();
         self.used = 0;
@@ -75,6 +81,22 @@ impl Buffers {
         append(t, bytes, self.take(limit)).map(|()| Some(ready.min(limit)))
     }
 
+    /// As `read`, but a long stretch of a file on disk goes straight into the result.
+    pub fn read_bytes(&mut self, t: &Thread, raw: Raw, limit: Limit) -> Result<Option<Gc<Bytes>>> {
+        let mut start = None;
+        if let Raw::File(file) = raw
+            && self.unread().is_empty()
+            && !self.has_unwritten()
+        {
+            self.forget_ahead();
+            start = file.read_stretch(t, limit)?;
+        }
+        let Some(start) = start else { return Ok(self.read(t, raw, limit)?.map(|bytes| Bytes::new(t, &bytes))) };
+        let left = if limit == Limit::NONE { limit } else { Limit(limit.0 - start.as_slice().len()) };
+        let rest = self.read(t, raw, left)?.unwrap_or_default();
+        Ok(Some(if rest.is_empty() { start } else { Bytes::new(t, &[start.as_slice(), &rest].concat()) }))
+    }
+
     /// Reads until the limit or the end. `None` if nothing at all is ready.
     pub fn read(&mut self, t: &Thread, raw: Raw, limit: Limit) -> Result<Option<Vec<u8>>> {
         let mut bytes = self.take(limit.0).to_vec();
@@ -94,15 +116,11 @@ impl Buffers {
         Ok(Some(bytes))
     }
 
-    #[inline]
     pub fn read_line(&mut self, t: &Thread, raw: Raw, limit: Limit) -> Result<Gc<Bytes>> {
         let mut line = Vec::new();
         while line.len() < limit.0 && self.fill(t, raw)?.is_some_and(|ready| ready > 0) {
             let end = memchr::memchr(b'\n', self.unread());
             let part = self.take(end.map_or(usize::MAX, |at| at + 1).min(limit.0 - line.len()));
-            if end.is_some() && line.is_empty() {
-                return Ok(Bytes::new(t, part));
-            }
             append(t, &mut line, part)?;
             if end.is_some() {
                 break;

@@ -6,7 +6,7 @@ use rustix::fs::{FileType, Mode, OFlags, SeekFrom};
 use rustix::io::{Errno, FdFlags};
 
 use super::base::{self, RAW_BASE, UNPICKLABLE};
-use super::{DEFAULT_BUFFER_SIZE, Limit, finally, settle, unsupported};
+use super::{Limit, finally, settle, unsupported};
 use crate::builtins::buffer::{BytesLike, WritableBuffer};
 use crate::modules::host::{Capability, Host, Sink};
 use crate::modules::os_error;
@@ -34,10 +34,15 @@ pub mod traits {
 }
 use traits::*;
 
+/// From this many bytes on, a copy costs more than asking the system where the file stands.
+const LONG_STRETCH: usize = 32 << 10;
+
 traced! {
     pub struct FileIo {
         descriptor: Descriptor,
         traits: Scalar<usize>,
+        /// Zero unless it is a regular file.
+        size_when_opened: Scalar<usize>,
         name: Field<Option<Value>>,
     }
 }
@@ -199,12 +204,22 @@ pub fn sink_of(t: &Thread, fd: i32) -> Option<&Sink> {
 
 impl FileIo {
     pub fn unopened() -> FileIo {
-        FileIo { descriptor: Descriptor::new(None), traits: Scalar::default(), name: Field::default() }
+        FileIo {
+            descriptor: Descriptor::new(None),
+            traits: Scalar::default(),
+            size_when_opened: 0.into(),
+            name: Field::default(),
+        }
     }
 
     /// A stream over a descriptor that is taken on trust.
     pub fn borrowing(fd: i32, traits: usize, name: Value) -> FileIo {
-        FileIo { descriptor: Descriptor::new(Some(Fd(fd))), traits: traits.into(), name: Field::new(Some(name)) }
+        FileIo {
+            descriptor: Descriptor::new(Some(Fd(fd))),
+            traits: traits.into(),
+            name: Field::new(Some(name)),
+            ..FileIo::unopened()
+        }
     }
 
     #[inline]
@@ -256,10 +271,23 @@ impl FileIo {
         system::call_if_ready(t, || descriptor::read_appending(fd, bytes, limit))
     }
 
+    /// Reads what the file's size says is left, up to the limit, unless that is too little to be worth an object of its own.
+    pub fn read_stretch(&self, t: &Thread, limit: Limit) -> Result<Option<Gc<Bytes>>> {
+        let size = self.size_when_opened.get();
+        if limit.0.min(size) < LONG_STRETCH || !self.is(READS) {
+            return Ok(None);
+        }
+        let (fd, mut outcome) = (self.fd()?, Ok(0));
+        let len = size.saturating_sub(self.seek(0, libc::SEEK_CUR)? as usize).min(limit.0);
+        t.reserve(len, 1)?;
+        let bytes = Bytes::filled(t, len, |room| outcome = system::call(t, || rustix::io::read(fd, &mut *room)));
+        outcome.map(|count| Some(if count == len { bytes } else { Bytes::new(t, &bytes.as_slice()[..count]) }))
+    }
+
     pub fn read_to_end(&self, t: &Thread, bytes: &mut Vec<u8>) -> Result<Option<usize>> {
         let (fd, start) = (self.fd()?, bytes.len());
-        let size = if self.is(STORED) { rustix::fs::fstat(fd)?.st_size as usize } else { 0 };
-        let passed = if size > DEFAULT_BUFFER_SIZE { seek(fd, 0, libc::SEEK_CUR)? as usize } else { 0 };
+        let size = self.size_when_opened.get();
+        let passed = if size >= LONG_STRETCH { seek(fd, 0, libc::SEEK_CUR)? as usize } else { 0 };
         // With one byte to spare, the read that finds the end needs no more room.
         let mut room = size.saturating_sub(passed).max(8 << 10) + 1;
         loop {
@@ -302,7 +330,8 @@ impl Gc<FileIo> {
         if fd.0 < 0 {
             raise!(ValueError, "negative file descriptor");
         }
-        let kind = FileType::from_raw_mode(rustix::fs::fstat(fd)?.st_mode);
+        let status = rustix::fs::fstat(fd)?;
+        let kind = FileType::from_raw_mode(status.st_mode);
         let named = match kind {
             FileType::Directory => Err(os_error::with_filename(t, Errno::ISDIR, file)),
             _ => ops::set_attr(t, self.into(), name!(t, "name"), file),
@@ -315,6 +344,7 @@ impl Gc<FileIo> {
         }
         let stored = if kind == FileType::RegularFile { STORED } else { 0 };
         self.traits.set(traits | stored | if is_owned { OWNED } else { 0 });
+        self.size_when_opened.set(if stored == 0 { 0 } else { status.st_size as usize });
         self.descriptor.replace(Some(fd));
         Ok(())
     }

@@ -45,6 +45,12 @@ impl<T: Send> Guarded<T> {
         Ok(Guard { state, holder: &self.holder })
     }
 
+    /// Runs `body`, which must reach no safepoint, unless the stream is in use.
+    #[inline(always)]
+    pub fn briefly<R>(&self, body: impl FnOnce(&mut T) -> Option<R>) -> Option<R> {
+        body(&mut *self.state.try_lock()?)
+    }
+
     pub fn is_held(&self) -> bool {
         self.state.is_locked()
     }

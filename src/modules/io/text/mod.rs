@@ -76,16 +76,27 @@ methods! { METHODS:
     fn write(t, this: Gc<Wrapper>, text: Gc<Str>, /) -> Result<usize> { this.write(t, text).map(|()| text.len()) }
 
     fn read(t, this: Gc<Wrapper>, size: Limit = Limit::NONE, /) -> Result<Gc<Str>> {
+        if let Some(text) = this.at_hand(|ahead, _| ahead.ascii_at_hand(t, size.0)) {
+            return Ok(text);
+        }
         let (mut ahead, from) = this.start_reading(t)?;
         if size == Limit::NONE { ahead.read_all(from) } else { ahead.read(from, size) }
     }
 
     fn readline(t, this: Gc<Wrapper>, size: i64 = -1, /) -> Result<Gc<Str>> {
+        if size < 0 && let Some(line) = this.at_hand(|ahead, newline| ahead.line_at_hand(t, newline)) {
+            return Ok(line);
+        }
         let (mut ahead, from) = this.start_reading(t)?;
         ahead.read_line(from, size.try_into().map_or(Limit::NONE, Limit))
     }
 
-    next fn __next__(t, this: Gc<Wrapper>) -> Result<Option<Value>> { this.next_line(t) }
+    next fn __next__(t, this: Gc<Wrapper>) -> Result<Option<Value>> {
+        let next = |ahead: &mut ReadAhead, newline| ahead.is_iterating.then(|| ahead.line_at_hand(t, newline))?;
+        let line = this.value().exact::<Wrapper>().and_then(|_| this.at_hand(next));
+        line.map_or_else(|| this.next_line(t), |line| Ok(Some(line.into())))
+    }
+
     fn tell(t, this: Gc<Wrapper>) -> Result<Value> { this.tell(t) }
     fn seek(t, this: Gc<Wrapper>, cookie: Value, whence: i32 = 0, /) -> Result<Value> { this.seek(t, cookie, whence) }
 
@@ -214,6 +225,13 @@ impl Wrapper {
         Ok((ahead, from))
     }
 
+    /// Lets `take` try the text that is already decoded, if the stream is an open file that no thread is using.
+    #[inline(always)]
+    fn at_hand(&self, take: impl FnOnce(&mut ReadAhead, Newline) -> Option<Gc<Str>>) -> Option<Gc<Str>> {
+        unaltered::<Buffered>(self.buffer.get()?).filter(|buffered| buffered.is_open_file())?;
+        self.ahead.briefly(|ahead| take(ahead, self.codec.get()?.newline))
+    }
+
     pub fn is_in_use(&self) -> bool {
         self.ahead.is_held() || self.buffer.get().and_then(Value::cast::<Buffered>).is_some_and(|b| b.buffers.is_held())
     }
@@ -268,7 +286,7 @@ impl Gc<Wrapper> {
         self.attach(t, buffer, Codec::new(t, options, otherwise.reads, otherwise.writes)?, self.is_seekable.get())
     }
 
-    #[inline]
+    #[inline(never)]
     fn next_line(self, t: &Thread) -> Result<Option<Value>> {
         let (mut ahead, from) = self.start_reading(t)?;
         ahead.is_iterating = true;

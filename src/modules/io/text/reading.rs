@@ -148,6 +148,20 @@ impl ReadAhead {
         text.as_bytes()
     }
 
+    /// The next line, if all of it has been decoded.
+    #[inline(always)]
+    pub fn line_at_hand(&mut self, t: &Thread, newline: Newline) -> Option<Gc<Str>> {
+        let len = newline.line_len(self.unread())?;
+        Some(Str::new(t, Text::from_encoded(self.take(len, &mut { Limit::NONE }))))
+    }
+
+    /// The next `count` characters, if they have been decoded and are ASCII.
+    #[inline(always)]
+    pub fn ascii_at_hand(&mut self, t: &Thread, count: usize) -> Option<Gc<Str>> {
+        self.unread().get(..count).filter(|text| count > 0 && text.is_ascii())?;
+        Some(Str::with_len(t, Text::from_encoded(self.take(count, &mut { Limit::NONE })), count))
+    }
+
     pub fn read_all(&mut self, from: Source) -> Result<Gc<Str>> {
         let (input, newline) = (from.fetch_rest()?, from.codec.newline);
         from.t.reserve(input.len(), 2)?;
@@ -175,7 +189,6 @@ impl ReadAhead {
         }
     }
 
-    #[inline]
     pub fn read_line(&mut self, from: Source, mut left: Limit) -> Result<Gc<Str>> {
         let (newline, mut line) = (from.codec.newline, Vec::new());
         loop {
