@@ -93,7 +93,8 @@ fn translate(source: &Source, error: &ParseError, tokens: &[Token], mode: Mode) 
         return describe(ErrorKind::Syntax, message(source, error, mode), false);
     } else if let Some((range, message)) = super::mistakes::recognize(source, range, tokens) {
         // A guess at what was meant gives way to a bracket that is certainly wrong.
-        let certain = message.starts_with(INVALID).then(unbalanced).flatten();
+        let is_guess = message.starts_with(INVALID) && open_interpolated_string(tokens, range).is_none();
+        let certain = is_guess.then(unbalanced).flatten();
         return certain.unwrap_or_else(|| source.describe(ErrorKind::Syntax, range, message));
     }
     if let Some((message, incomplete)) = unterminated_string(source, error) {
