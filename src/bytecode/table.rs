@@ -169,8 +169,9 @@ macro_rules! instruction_table {
                 /// Start a `for` loop over `src`, whose state takes the three registers from `state`. If `is_ready`,
                 /// an iterator is used as it is.
                 StartLoop { state: Window, src: In, is_ready: bool } => loops::start_loop, loops::start_loop_fast;
-                /// If the loop has another item, put it in `dst` and go to `body`
-                ForIter { dst: Out, state: Window, body: Jump }
+                /// If the loop has another item, put it in `dst` and go to `body`. If `is_unpacked`, that starts with the only
+                /// use of `dst`, an `Unpack`.
+                ForIter { dst: Out, state: Window, body: Jump, is_unpacked: bool }
                     => loops::for_iter, loops::step_in_place, loops::step_generator, loops::step_native;
 
                 /// `dst = window[0](*window[2:2 + count])`; the receiver slot need not be written

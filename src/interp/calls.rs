@@ -1,7 +1,7 @@
 //! Calls. One to Python code pushes a frame and stays in the loop.
 
 use super::binding::{fill_defaults, push_call};
-use super::constructor::{self, construct_natively};
+use super::constructor;
 use super::displays::merge_keywords_into;
 use super::prelude::*;
 use crate::bytecode::{FunctionParts, Out, Window};
@@ -103,9 +103,9 @@ pub fn to_other(c: &mut Cursor, op: &impl Positional) -> Option<Flow> {
             constructor::Plan::Python { init, words } => {
                 (init, constructor::allocate(c.t, class, words), frame_flags::CONSTRUCTOR)
             }
-            constructor::Plan::Native { new, init } => {
+            constructor::Plan::Custom { new, init } => {
                 let arguments = call.with_receiver(*c, callable).arguments(*c);
-                return Some(c.finish_call(call.dst, construct_natively(c.t, new, init, arguments)));
+                return Some(c.finish_call(call.dst, constructor::construct(c.t, class, new, init, arguments)));
             }
             constructor::Plan::Bare { words } if call.count == 0 => {
                 return c.put(call.dst, constructor::allocate(c.t, class, words));

@@ -3,7 +3,7 @@
 use super::prelude::*;
 
 const PYTHON: u64 = 1 << 8;
-const NATIVE: u64 = 2 << 8;
+const CUSTOM: u64 = 2 << 8;
 const BARE: u64 = 3 << 8;
 const TYPE_OF: u64 = 4 << 8;
 const METACLASS: u64 = 5 << 8;
@@ -19,10 +19,10 @@ pub enum Plan {
     Bare {
         words: u8,
     },
-    /// A native class: its own `__new__`, then its own `__init__` if it has one.
-    Native {
-        new: Gc<Builtin>,
-        init: Option<Gc<Builtin>>,
+    /// Any other `__new__`, as the class has it, then this `__init__` unless there is none to speak of.
+    Custom {
+        new: Value,
+        init: Option<Value>,
     },
     /// The class is `type`.
     TypeOf,
@@ -44,7 +44,7 @@ pub fn cached(class: Gc<Type>) -> Option<Plan> {
     unsafe {
         match plan & !0xff {
             PYTHON => Some(Plan::Python { init: Pointer::of_word(callee), words: plan as u8 }),
-            NATIVE => Some(Plan::Native { new: Pointer::of_word(callee), init: Pointer::of_word(init) }),
+            CUSTOM => Some(Plan::Custom { new: Pointer::of_word(callee), init: Pointer::of_word(init) }),
             BARE => Some(Plan::Bare { words: plan as u8 }),
             TYPE_OF => Some(Plan::TypeOf),
             METACLASS => Some(Plan::Metaclass { call: Pointer::of_word(callee) }),
@@ -60,17 +60,21 @@ pub fn allocate(t: &Thread, class: Gc<Type>, words: u8) -> Value {
     unsafe { Instance::with_words(t, class, words) }.into()
 }
 
-/// The first of `arguments` is the class.
+/// Carries out `Plan::Custom`. The first of `arguments` is the class.
 #[inline(never)]
-pub fn construct_natively(
-    t: &Thread,
-    new: Gc<Builtin>,
-    init: Option<Gc<Builtin>>,
-    arguments: &[Value],
-) -> Result<Value> {
-    let object = new.member.invoke(t, Arguments::new(arguments))?;
-    if let Some(init) = init {
-        Arguments::new(&arguments[1..]).prepend(t, object, |arguments| init.member.invoke(t, arguments))?;
+pub fn construct(t: &Thread, class: Gc<Type>, new: Value, init: Option<Value>, arguments: &[Value]) -> Result<Value> {
+    let version = class.tag.version();
+    let object = match new.exact::<Builtin>() {
+        Some(new) => new.member.invoke(t, Arguments::new(arguments))?,
+        None => ops::call(t, ops::bind(t, new, None, class)?, arguments)?,
+    };
+    let arguments = Arguments::new(&arguments[1..]);
+    match init {
+        _ if object.class(t) != class || !class.tag.stands(version) => {
+            ops::initialize(t, class, object, new, arguments)?
+        }
+        Some(init) => ops::check_init_result(ops::call_on(t, init, object, arguments)?)?,
+        None => {}
     }
     Ok(object)
 }
@@ -92,21 +96,22 @@ fn decide(t: &Thread, class: Gc<Type>) -> Option<(u64, [u64; 2])> {
         return call.exact::<Function>().map(|call| (METACLASS, [call.bits(), 0]));
     }
     let (new, init) = (class.lookup(t, name!(t, "__new__"))?, class.lookup(t, name!(t, "__init__"))?);
-    let maker = new.exact::<Builtin>().filter(|new| new.member.kind == MemberKind::New)?;
     let has_init = !ops::is_native_of(t, init, Kind::Instance);
     if class == t.class_of::<Type>() {
         return Some((TYPE_OF, [0; 2]));
-    } else if ops::is_native_of(t, new, Kind::Exception) && ops::is_native_of(t, init, Kind::Exception) {
-        // `BaseException.__new__` leaves its `__init__` nothing to do.
-        return Some((NATIVE, [new.bits(), 0]));
-    } else if !class.is_mutable() && class != t.class_of::<Instance>() {
-        // The `__new__` of an exception may pick a subclass, with another `__init__`.
-        let is_own = |method: Value| method.exact::<Builtin>().is_some_and(|method| method.owner == class.into());
-        let is_whole = is_own(new) && (!has_init || (is_own(init) && !class.has_layout::<Exception>()));
-        return is_whole.then_some((NATIVE, [new.bits(), if has_init { init.bits() } else { 0 }]));
+    } else if ops::is_native_of(t, new, Kind::Instance) {
+        let is_plain = class.layout_chain().find(|base| !base.is_mutable())? == t.class_of::<Instance>();
+        let kind = if has_init { init.exact::<Function>().map(|_| PYTHON)? } else { BARE };
+        let guard = kind | u64::from(class.instance_words());
+        return (is_plain && !class.has(ClassFlags::ABSTRACT)).then_some((guard, [init.bits(), 0]));
     }
-    let native_base = class.layout_chain().find(|base| !base.is_mutable())?;
-    let is_plain = native_base == t.class_of::<Instance>() && maker.owner == native_base.into();
-    let kind = if has_init { init.exact::<Function>().map(|_| PYTHON)? } else { BARE };
-    (is_plain && !class.has(ClassFlags::ABSTRACT)).then(|| (kind | u64::from(class.instance_words()), [init.bits(), 0]))
+    let is_safe = match new.exact::<Builtin>() {
+        Some(maker) => {
+            maker.member.kind == MemberKind::New && ops::check_receiver(t, maker, Some(class.into())).is_ok()
+        }
+        None => new.exact::<StaticMethod>().is_some(),
+    };
+    // `BaseException.__new__` leaves its `__init__` nothing to do.
+    let is_idle = !has_init || [new, init].iter().all(|&method| ops::is_native_of(t, method, Kind::Exception));
+    (is_safe && ops::is_unbound_method(init)).then(|| (CUSTOM, [new.bits(), if is_idle { 0 } else { init.bits() }]))
 }

@@ -76,8 +76,25 @@ pub fn step_generator(c: &mut Cursor, op: &op::ForIter) -> Option<Flow> {
 #[inline(always)]
 pub fn step_native(c: &mut Cursor, op: &op::ForIter) -> Option<Flow> {
     let iterator = c.window_get(op.state, 0);
+    let class = Type::of(iterator.as_raw()?);
     c.save();
-    match Type::of(iterator.as_raw()?).next?(c.t, iterator) {
+    let mut body = *c;
+    body.jump(op.body);
+    if op.is_unpacked
+        && let Some(step) = class.native?.pairs
+        && let Some(unpack) = body.op().of::<op::Unpack>().filter(|unpack| unpack.count == 2)
+    {
+        return Some(match step(c.t, iterator, &c.t.stack.outcome) {
+            Ok(Some(first)) => {
+                body.spread(unpack.first, 0, &[first, c.t.stack.outcome.get()]);
+                *c = body;
+                Flow::NextAfterCall
+            }
+            Ok(None) => Flow::Next,
+            Err(error) => Flow::Raised(error),
+        });
+    }
+    match class.next?(c.t, iterator) {
         Ok(item) => turn(*c, op, item),
         Err(error) => Some(Flow::Raised(error)),
     }

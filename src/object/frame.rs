@@ -209,7 +209,7 @@ pub struct CallStack {
     frame_limit: Cell<*mut Frame>,
     /// Registers from here on are 0.
     register_limit: Cell<*mut u64>,
-    /// The dispatch loop's result, on its way out. No root: it is read before the next safepoint.
+    /// A result on its way out of the dispatch loop, or into it. No root: it is read before the next safepoint.
     pub outcome: Cell<Value>,
     /// The dispatch loop returns if the native stack grows below this address.
     pub native_floor: Cell<usize>,

@@ -156,13 +156,18 @@ pub fn construct(t: &Thread, class: Gc<Type>, arguments: Arguments) -> Result<Va
         raise!(TypeError, "cannot create '{}' instances", class.display_name());
     };
     let object = call_on(t, bind(t, new, None, class)?, class.into(), arguments)?;
+    initialize(t, class, object, new, arguments).map(|()| object)
+}
+
+/// The second half of `construct`, for the `object` that `new` made.
+pub fn initialize(t: &Thread, class: Gc<Type>, object: Value, new: Value, arguments: Arguments) -> Result<()> {
     if object.is_a(t, class)
         && let Some(init) = object.class(t).lookup(t, name!(t, "__init__"))
         && (!is_native_of(t, init, Kind::Instance) || is_native_of(t, new, Kind::Instance))
     {
         check_init_result(call_bound(t, init, object, arguments)?)?;
     }
-    Ok(object)
+    Ok(())
 }
 
 pub fn check_init_result(result: Value) -> Result<()> {

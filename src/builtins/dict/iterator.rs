@@ -1,6 +1,7 @@
 //! The iterators over a dict.
 
 use crate::builtins::container::reduce_to_list;
+use crate::builtins::iteration::hand_over;
 use crate::heap::Marker;
 use crate::ops::native::prelude::*;
 
@@ -43,7 +44,7 @@ traced! {
 class! {
     static KEY_ITERATOR = "dict_keyiterator" for DictIterator, members [METHODS];
     static VALUE_ITERATOR = "dict_valueiterator", like DictIterator, members [METHODS];
-    static ITEM_ITERATOR = "dict_itemiterator", like DictIterator, members [METHODS];
+    static ITEM_ITERATOR = "dict_itemiterator", like DictIterator, members [METHODS], pairs next_pair;
     static REVERSE_KEY_ITERATOR = "dict_reversekeyiterator", like DictIterator, members [METHODS];
     static REVERSE_VALUE_ITERATOR = "dict_reversevalueiterator", like DictIterator, members [METHODS];
     static REVERSE_ITEM_ITERATOR = "dict_reverseitemiterator", like DictIterator, members [METHODS];
@@ -59,6 +60,10 @@ methods! { METHODS:
     }
 
     fn __reduce__(t, this: Gc<DictIterator>) -> Result<Value> { reduce_to_list(t, t.new(this.copy()).into()) }
+}
+
+fn next_pair(t: &Thread, this: Value, second: &std::cell::Cell<Value>) -> Result<Option<Value>> {
+    Ok(Gc::<DictIterator>::require(t, this)?.next_item()?.map(|(key, value)| hand_over([key, value], second)))
 }
 
 impl DictIterator {

@@ -34,15 +34,35 @@ traced! {
 
 class! {
     /// An iterator over pairs: a count from `start`, and an item of the iterable.
-    pub static ENUMERATE = "enumerate" for Enumerate, members [ENUMERATE_METHODS, GENERIC], flags [BASE];
+    pub static ENUMERATE = "enumerate" for Enumerate, members [ENUMERATE_METHODS, GENERIC], flags [BASE], pairs enumerate_pair;
     /// An iterator over tuples with an item of each iterable. With `strict`, their lengths must be the same.
-    pub static ZIP = "zip" for Zip, members [ZIP_METHODS, IN_STEP], flags [BASE];
+    pub static ZIP = "zip" for Zip, members [ZIP_METHODS, IN_STEP], flags [BASE], pairs zip_pair;
     /// An iterator over what a function gives for an item of each iterable. With `strict`, their lengths must be the
     /// same.
     pub static MAP = "map", like Zip, members [MAP_METHODS, IN_STEP], flags [BASE];
     /// An iterator over the items for which a function is true, or which are true themselves if it is None.
     pub static FILTER = "filter" for Filter, members [FILTER_METHODS], flags [BASE];
     static CALL_ITERATOR = "callable_iterator" for CallIterator, members [CALL_METHODS];
+}
+
+/// A pair, as a `PairFn` gives it.
+#[inline(always)]
+pub fn hand_over([first, second]: [Value; 2], place: &std::cell::Cell<Value>) -> Value {
+    place.set(second);
+    first
+}
+
+fn enumerate_pair(t: &Thread, this: Value, second: &std::cell::Cell<Value>) -> Result<Option<Value>> {
+    Ok(Gc::<Enumerate>::require(t, this)?.next_pair(t)?.map(|pair| hand_over(pair, second)))
+}
+
+fn zip_pair(t: &Thread, this: Value, second: &std::cell::Cell<Value>) -> Result<Option<Value>> {
+    let zip = Gc::<Zip>::require(t, this)?;
+    if zip.iterators.len() != 2 {
+        // Unpacking fails, in its own words.
+        return ops::next(t, this)?.map(|items| ops::unpack(t, items, 2).map(|_| items)).transpose();
+    }
+    Ok(zip.next_pair(t)?.map(|pair| hand_over(pair, second)))
 }
 
 /// Runs `finish` on the `count` values that `item` gives, unless one is missing. A few need no allocation.
@@ -160,6 +180,26 @@ methods! { IN_STEP:
 }
 
 impl Zip {
+    /// A pair, as a `PairFn` gives it.
+    #[inline(always)]
+    pub fn hand_over([first, second]: [Value; 2], place: &std::cell::Cell<Value>) -> Value {
+        place.set(second);
+        first
+    }
+
+    fn enumerate_pair(t: &Thread, this: Value, second: &std::cell::Cell<Value>) -> Result<Option<Value>> {
+        Ok(Gc::<Enumerate>::require(t, this)?.next_pair(t)?.map(|pair| hand_over(pair, second)))
+    }
+
+    fn zip_pair(t: &Thread, this: Value, second: &std::cell::Cell<Value>) -> Result<Option<Value>> {
+        let zip = Gc::<Zip>::require(t, this)?;
+        if zip.iterators.len() != 2 {
+            // Unpacking fails, in its own words.
+            return ops::next(t, this)?.map(|items| ops::unpack(t, items, 2).map(|_| items)).transpose();
+        }
+        Ok(zip.next_pair(t)?.map(|pair| hand_over(pair, second)))
+    }
+
     /// Runs `finish` on the next item of each iterator.
     #[inline(always)]
     pub fn step<R>(&self, t: &Thread, finish: impl FnOnce(&[Value]) -> Result<R>) -> Result<Option<R>> {

@@ -73,7 +73,7 @@ impl<'a> Generator<'a> {
         self.assign_fresh(target, dst);
         self.within(self.at, |this| write_body(this, next));
         self.place(next);
-        emit!(self, ForIter { dst, state, body });
+        emit!(self, ForIter { dst, state, body, is_unpacked: target.is_tuple_expr() });
     }
 
     fn iterate_async(&mut self, iterator: Register, target: &'a Expr, body: impl FnOnce(&mut Self, Label)) {

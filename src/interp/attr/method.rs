@@ -115,6 +115,13 @@ pub fn load_super_attr(c: Cursor, op: &op::LoadSuperAttr) -> Result<Step> {
         start_call(c, op.window, method, Some(this));
         return Ok(Step::Next);
     }
+    let subclass = this.cast::<Type>().filter(|subclass| skipped.cast().is_some_and(|it| subclass.inherits(it)));
+    if let Some(subclass) = subclass.filter(|_| is_builtin)
+        && let Some(attribute) = subclass.resolve_after(t, skipped.cast(), site.name).value
+    {
+        start_call(c, op.window, ops::bind(t, attribute, None, subclass)?, None);
+        return Ok(Step::Next);
+    }
     let proxy =
         if op.implicit && !is_builtin { ops::call(t, callee, &[]) } else { ops::call(t, callee, &[skipped, this]) }?;
     start_call(c, op.window, ops::get_attr(t, proxy, site.name)?, None);

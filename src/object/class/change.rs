@@ -42,8 +42,11 @@ impl Gc<Type> {
 
     /// Sets an entry of the class's own dict, whether or not Python code may.
     pub fn set_own(self, t: &Thread, name: Name, value: Value) {
-        // Caches read a plain value through its address, so a counter does not cost its class the tag.
-        let only_rebinds = || value.is_plain() && self.dict().get_name(name).is_some_and(Value::is_plain);
+        // Caches read a plain value through its address, so a counter does not cost its class the tag. The
+        // constructor's is the exception: it holds `__new__` itself.
+        let is_cached_by_value = name == name!(t, "__new__");
+        let only_rebinds =
+            || !is_cached_by_value && value.is_plain() && self.dict().get_name(name).is_some_and(Value::is_plain);
         self.change(t, only_rebinds, || self.dict().set_exclusively(t, name, value));
         t.watchers.type_changed(t, self);
     }

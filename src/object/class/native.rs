@@ -21,14 +21,14 @@ macro_rules! class {
         $vis:vis static $def:ident = $name:literal $(for $body:ty)? $(, like $shared:ty)?
         $(, bases [$($base:expr),+])? $(, slots [$($slot:literal),+])? $(, members [$($members:expr),+])?
         $(, flags [$($flag:ident),+])? $(, snapshot $snapshot:path)? $(, item_index $item_index:expr)?
-        $(, reader $reader:path)?;
+        $(, reader $reader:path)? $(, pairs $pairs:path)?;
     )+) => {$(
         $(#[doc = $doc])*
         $vis static $def: $crate::object::ClassDef = $crate::object::ClassDef::new($name)
             .doc(concat!($($doc, "\n"),*))
             $(.body_of::<$body>())? $(.body_of::<$shared>())? $(.bases(&[$(&$base),+]))? $(.slots(&[$($slot),+]))?
             $(.members(&[$($members),+]))? $($(.flag($crate::object::ClassFlags::$flag))+)? $(.snapshot($snapshot))?
-            $(.item_index($item_index))? $(.reader($reader))?;
+            $(.item_index($item_index))? $(.reader($reader))? $(.pairs($pairs))?;
 
         $(impl $crate::object::Object for $body {
             const KIND: $crate::object::Kind = $crate::object::Kind::Native;
@@ -73,6 +73,9 @@ pub type SnapshotFn = fn(&Thread, Value) -> Result<Values<'_>>;
 /// Takes a descriptor, and the object that it is read through.
 pub type ReadFn = fn(&Thread, Value, Value) -> Result<Value>;
 
+/// Returns the first item of the next pair. The second goes in the cell, since a larger result would go through memory.
+pub type PairFn = fn(&Thread, Value, &std::cell::Cell<Value>) -> Result<Option<Value>>;
+
 pub struct ClassDef {
     /// With its module, unless that is `builtins`.
     pub name: &'static str,
@@ -83,6 +86,8 @@ pub struct ClassDef {
     pub item_index: Option<fn(Value) -> Option<usize>>,
     /// For a descriptor: its `__get__`, which a specialized site calls directly.
     pub reader: Option<ReadFn>,
+    /// For an iterator over pairs: its step for a loop that unpacks them, which makes no tuple.
+    pub pairs: Option<PairFn>,
     body: Option<Body>,
     dict_word: usize,
     bases: &'static [&'static ClassDef],
@@ -109,6 +114,7 @@ impl ClassDef {
             snapshot: None,
             item_index: None,
             reader: None,
+            pairs: None,
             body: None,
             dict_word: 0,
             bases: &[],
@@ -142,6 +148,10 @@ impl ClassDef {
 
     pub const fn reader(self, reader: ReadFn) -> ClassDef {
         ClassDef { reader: Some(reader), ..self }
+    }
+
+    pub const fn pairs(self, pairs: PairFn) -> ClassDef {
+        ClassDef { pairs: Some(pairs), ..self }
     }
 
     pub const fn flag(self, flag: u32) -> ClassDef {

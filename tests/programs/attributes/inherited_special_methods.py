@@ -79,3 +79,30 @@ with warnings.catch_warnings(action="ignore"):
     Odd = type("Odd", (), {Alias(): "found"})
 Heir = type("Heir", (Odd,), {})
 print([(Odd.name, Odd().name, Heir().name, hasattr(Heir, "other")) for _ in range(5)][-1])
+
+
+class Made(int):
+    __new__ = int.__new__
+
+
+def make():
+    try:
+        return Made()
+    except TypeError:
+        return "refused"
+
+
+print([make() for _ in range(5)])
+Made.__new__ = str.__new__
+print(make())
+
+
+class Rewired:
+    def __new__(cls, change):
+        if change:
+            cls.__init__ = lambda self, change: print("new __init__")
+        return super().__new__(cls)
+
+
+for change in False, False, False, False, True:
+    Rewired(change)
