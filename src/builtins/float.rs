@@ -125,7 +125,7 @@ pub fn round(t: &Thread, float: f64, places: Value) -> Result<Value> {
 /// `float(value)`, for what is not yet an exact float.
 #[inline]
 fn from_object(t: &Thread, value: Value) -> Result<f64> {
-    if let Some(float) = ops::simple_f64(value) {
+    if let Some(float) = value.as_unboxed_number() {
         return Ok(float);
     } else if let Some(string) = value.exact::<Str>() {
         return Ok(number::parse_float(string.text())?);

@@ -78,11 +78,6 @@ impl CompareOp {
     }
 }
 
-#[inline(always)]
-pub fn simple_f64(value: Value) -> Option<f64> {
-    value.as_unboxed_number()
-}
-
 /// The order of two unboxed numbers or two exact strings.
 #[inline(always)]
 pub fn simple_order(lhs: Value, rhs: Value) -> Option<Option<Ordering>> {

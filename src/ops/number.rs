@@ -30,6 +30,8 @@ pub fn scaled_binary(operator: BinaryOp, lhs: i64, rhs: i64) -> Option<Value> {
         BinaryOp::Remainder if is_power_of_two() => return Some(Value::small(left & (right - 1))),
         BinaryOp::FloorDivide if right > 0 => return Some(Value::small(left.div_euclid(right))),
         BinaryOp::Remainder if right > 0 => return Some(Value::small(left.rem_euclid(right))),
+        BinaryOp::FloorDivide if right < 0 => return Value::try_small((-left).div_euclid(-right)),
+        BinaryOp::Remainder if right < 0 => return Some(Value::small(-(-left).rem_euclid(-right))),
         BinaryOp::ShiftRight if right >= 0 => return Some(Value::small(left >> right.min(63))),
         BinaryOp::ShiftLeft if (0..48).contains(&right) => lhs.checked_mul(1 << right)?,
         BinaryOp::Power if right == 2 => lhs.checked_mul(left)?,

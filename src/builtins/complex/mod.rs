@@ -154,7 +154,7 @@ fn from_object(t: &Thread, value: Value) -> Result<Parts> {
 
 /// `real + imaginary * 1j`
 fn from_pair(t: &Thread, real: Value, imaginary: Option<Value>) -> Result<Parts> {
-    if let Some((re, im)) = ops::simple_f64(real).zip(imaginary.and_then(ops::simple_f64)) {
+    if let Some((re, im)) = real.as_unboxed_number().zip(imaginary.and_then(Value::as_unboxed_number)) {
         return Ok(Parts::new(re, im));
     }
     let real = Operand::argument(t, "real", real, by_method(t, real)?)?;

@@ -11,7 +11,7 @@ use crate::protocol::run_state::Phase;
 
 /// Resumes a generator. Its return is a `StopIteration`.
 #[inline]
-fn step(t: &Thread, generator: Gc<Generator>, input: Result<Value>) -> Result<Value> {
+pub fn step(t: &Thread, generator: Gc<Generator>, input: Result<Value>) -> Result<Value> {
     match (t.hooks.resume)(t, generator, input)? {
         Resumed::Yielded(item) => Ok(item),
         Resumed::Returned(result) => Err(Error::stop_iteration(t, result)),

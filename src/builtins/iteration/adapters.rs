@@ -180,26 +180,6 @@ methods! { IN_STEP:
 }
 
 impl Zip {
-    /// A pair, as a `PairFn` gives it.
-    #[inline(always)]
-    pub fn hand_over([first, second]: [Value; 2], place: &std::cell::Cell<Value>) -> Value {
-        place.set(second);
-        first
-    }
-
-    fn enumerate_pair(t: &Thread, this: Value, second: &std::cell::Cell<Value>) -> Result<Option<Value>> {
-        Ok(Gc::<Enumerate>::require(t, this)?.next_pair(t)?.map(|pair| hand_over(pair, second)))
-    }
-
-    fn zip_pair(t: &Thread, this: Value, second: &std::cell::Cell<Value>) -> Result<Option<Value>> {
-        let zip = Gc::<Zip>::require(t, this)?;
-        if zip.iterators.len() != 2 {
-            // Unpacking fails, in its own words.
-            return ops::next(t, this)?.map(|items| ops::unpack(t, items, 2).map(|_| items)).transpose();
-        }
-        Ok(zip.next_pair(t)?.map(|pair| hand_over(pair, second)))
-    }
-
     /// Runs `finish` on the next item of each iterator.
     #[inline(always)]
     pub fn step<R>(&self, t: &Thread, finish: impl FnOnce(&[Value]) -> Result<R>) -> Result<Option<R>> {

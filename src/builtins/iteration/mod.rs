@@ -73,7 +73,9 @@ functions! { pub ITERATION_FUNCTIONS:
 fn next(t: &Thread, iterator: Value, default: Option<Value>) -> Result<Value> {
     if let Some(default) = default {
         return Ok(ops::next(t, iterator)?.unwrap_or(default));
-    } else if iterator.class(t).next.is_some() && iterator.kind() != Kind::Generator {
+    } else if let Some(generator) = iterator.as_plain_generator() {
+        return super::generator::step(t, generator, Ok(Value::NONE));
+    } else if iterator.class(t).next.is_some() {
         return ops::next(t, iterator)?.ok_or_else(|| Error::stop_iteration(t, Value::NONE));
     }
     // The `StopIteration` may carry a value.

@@ -75,7 +75,7 @@ fn add_floats(t: &Thread, start: Value, items: &mut Items) -> Result<(Value, Opt
     let misfit = loop {
         let add_float = |item: Value| item.as_unboxed_float().map(|term| real.add(term)).is_some();
         let Some(item) = items.next_unless(t, add_float)? else { break None };
-        if let Some(term) = ops::simple_f64(item) {
+        if let Some(term) = item.as_unboxed_number() {
             real.add(term);
         } else if matches!(item.exact_kind(), Kind::Int | Kind::Bool) {
             real.add(ops::int_to_f64(item)?);

@@ -114,7 +114,7 @@ fn rank_all(order: &mut Vec<Ranked>, keys: &[Value], rank: impl Fn(Value) -> Opt
 #[inline]
 fn number_rank(value: Value) -> Option<u64> {
     // Adding zero makes -0.0 tie with 0.0.
-    let bits = (ops::simple_f64(value).filter(|number| !number.is_nan())? + 0.0).to_bits();
+    let bits = (value.as_unboxed_number().filter(|number| !number.is_nan())? + 0.0).to_bits();
     Some(bits ^ ((bits as i64 >> 63) as u64 | 1 << 63))
 }
 

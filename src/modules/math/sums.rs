@@ -103,7 +103,7 @@ impl DotProduct {
     fn plus(self, lhs: Value, rhs: Value) -> Option<DotProduct> {
         lhs.as_unboxed_float().or(rhs.as_unboxed_float())?;
         let factor = |value: Value| {
-            ops::simple_f64(value).or_else(|| int::is_builtin(value).then(|| ops::int_to_f64(value).ok())?)
+            value.as_unboxed_number().or_else(|| int::is_builtin(value).then(|| ops::int_to_f64(value).ok())?)
         };
         let (product, product_error) = two_product(factor(lhs)?, factor(rhs)?);
         let (high, high_error) = two_sum(self.0[0], product);

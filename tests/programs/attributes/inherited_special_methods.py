@@ -86,14 +86,11 @@ class Made(int):
 
 
 def make():
-    try:
-        return Made()
-    except TypeError:
-        return "refused"
+    return Made()
 
 
 print([make() for _ in range(5)])
-Made.__new__ = str.__new__
+Made.__new__ = repr
 print(make())
 
 
