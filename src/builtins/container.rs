@@ -37,7 +37,7 @@ pub enum Subscript {
 }
 
 impl Subscript {
-    #[inline]
+    #[inline(always)]
     pub fn new(t: &Thread, key: Value, sequence: &str) -> Result<Subscript> {
         if let Some(slice) = key.cast::<Slice>() {
             return SliceBounds::of(t, slice).map(Subscript::Slice);

@@ -76,7 +76,7 @@ macro_rules! instruction_table {
                 Divide { dst: Out, lhs: In, rhs: In, form: Form } => arithmetic::apply, arithmetic::as_floats;
                 /// `dst = lhs <operator> rhs`, for any operator
                 Binary { dst: Out, lhs: In, rhs: In, operator: BinaryOp, form: Form }
-                    => arithmetic::apply, arithmetic::on_ints, arithmetic::on_floats;
+                    => arithmetic::apply, arithmetic::on_ints, arithmetic::with_a_float;
                 /// `dst = lhs + rhs`
                 AddConst { dst: Out, lhs: In, form: Form, rhs: Const }
                     => arithmetic::apply, arithmetic::on_ints;
@@ -88,7 +88,7 @@ macro_rules! instruction_table {
                     => arithmetic::apply, arithmetic::on_ints;
                 /// `dst = lhs <operator> rhs`, for any operator
                 BinaryConst { dst: Out, lhs: In, operator: BinaryOp, form: Form, rhs: Const }
-                    => arithmetic::apply, arithmetic::on_ints, arithmetic::on_floats;
+                    => arithmetic::apply, arithmetic::on_ints, arithmetic::with_a_float;
                 /// `dst = <operator> src`
                 Unary { dst: Out, src: In, operator: UnaryOp } => arithmetic::unary, arithmetic::unary_fast;
                 /// `dst = not src`
@@ -140,13 +140,13 @@ macro_rules! instruction_table {
                 /// `dst = (first[0], ..., first[count - 1])`
                 BuildTuple { dst: Out, first: Window, count: u16 } => displays::build_tuple, displays::build_tuple_fast;
                 /// `dst = [first[0], ..., first[count - 1]]`
-                BuildList { dst: Out, first: Window, count: u16 } => displays::build_list;
+                BuildList { dst: Out, first: Window, count: u16 } => displays::build_list, displays::build_list_fast;
                 /// `dst = {first[0], ..., first[count - 1]}`
                 BuildSet { dst: Out, first: Window, count: u16 } => displays::build_set;
                 /// `dst = {first[0]: first[1], ...}`, of `count` pairs
                 BuildDict { dst: Out, first: Window, count: u16 } => displays::build_dict;
                 /// `dst = slice(start, stop, step)`
-                BuildSlice { dst: Out, start: In, stop: In, step: In } => displays::build_slice;
+                BuildSlice { dst: Out, start: In, stop: In, step: In } => displays::build_slice, displays::build_slice_fast;
                 /// `dst = "".join(first[:count])`, all of them strings
                 BuildString { dst: Out, first: Window, count: u16 } => displays::build_string;
                 /// `dst = format(conversion(src))`
@@ -219,17 +219,17 @@ macro_rules! instruction_table {
                 LoadGlobalBuiltin: LoadGlobal => globals::load_global_builtin;
 
                 /// With a float for an operand
-                AddFloat: Add => arithmetic::on_floats;
+                AddFloat: Add => arithmetic::on_floats, arithmetic::with_a_float;
                 /// With a float for an operand
-                SubtractFloat: Subtract => arithmetic::on_floats;
+                SubtractFloat: Subtract => arithmetic::on_floats, arithmetic::with_a_float;
                 /// With a float for an operand
-                MultiplyFloat: Multiply => arithmetic::on_floats;
+                MultiplyFloat: Multiply => arithmetic::on_floats, arithmetic::with_a_float;
                 /// With a float for an operand
-                AddConstFloat: AddConst => arithmetic::on_floats;
+                AddConstFloat: AddConst => arithmetic::on_floats, arithmetic::with_a_float;
                 /// With a float for an operand
-                SubtractConstFloat: SubtractConst => arithmetic::on_floats;
+                SubtractConstFloat: SubtractConst => arithmetic::on_floats, arithmetic::with_a_float;
                 /// With a float for an operand
-                MultiplyConstFloat: MultiplyConst => arithmetic::on_floats;
+                MultiplyConstFloat: MultiplyConst => arithmetic::on_floats, arithmetic::with_a_float;
 
                 /// An entry of a module's dict, by index
                 LoadAttrModule: LoadAttr => attr::load::module;
@@ -242,7 +242,7 @@ macro_rules! instruction_table {
                 /// An item of the dict at an offset that the type fixes: where it was last, or by a lookup
                 LoadAttrWithDictOffset: LoadAttr => attr::load::with_dict_offset, attr::load::by_lookup;
                 /// An attribute of a class
-                LoadAttrClass: LoadAttr => attr::load::class;
+                LoadAttrClass: LoadAttr => attr::load::plain_class_value, attr::load::class;
                 /// A class's plain value, read through an instance
                 LoadAttrNondescriptor: LoadAttr => attr::load::nondescriptor;
                 /// A property, whose getter runs in the loop

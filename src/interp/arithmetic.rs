@@ -53,14 +53,17 @@ pub fn on_ints(c: &mut Cursor, op: &impl Operator) -> Option<Flow> {
 #[inline(always)]
 pub fn on_floats(c: &mut Cursor, op: &impl Operator) -> Option<Flow> {
     let Operation { lhs, rhs, .. } = op.read(*c);
-    if lhs.as_unboxed_float().is_some() && rhs.as_unboxed_float().is_some() {
-        return as_floats(c, op);
-    }
-    std::hint::cold_path();
-    lhs.as_unboxed_float().or(rhs.as_unboxed_float())?;
+    lhs.as_unboxed_float().and(rhs.as_unboxed_float())?;
     as_floats(c, op)
 }
 
+#[inline(always)]
+pub fn with_a_float(c: &mut Cursor, op: &impl Operator) -> Option<Flow> {
+    let Operation { lhs, rhs, .. } = op.read(*c);
+    Value::both_scaled(lhs, rhs).is_none().then(|| as_floats(c, op))?
+}
+
+/// Of two ints, only their true division is a float's.
 #[inline(always)]
 pub fn as_floats(c: &mut Cursor, op: &impl Operator) -> Option<Flow> {
     let Operation { dst, operator, lhs, rhs, .. } = op.read(*c);

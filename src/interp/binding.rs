@@ -29,13 +29,13 @@ pub fn push_call<'t>(
 }
 
 /// Completes `count` arguments that are in place with default values, and returns how many there are then.
-#[inline(never)]
+#[inline(always)]
 pub fn fill_defaults(t: &Thread, function: Gc<Function>, registers: Registers, count: usize) -> Option<usize> {
     let code = function.code();
-    let wanted = usize::from(code.unit.positional_count);
+    let wanted = code.plain_argument_count()?;
     let defaults = function.defaults.get()?.items();
     let missing = &defaults[defaults.len().checked_sub(wanted.checked_sub(count)?)?..];
-    if !t.stack.has_room(registers, code.register_count_if(wanted)?) {
+    if !t.stack.has_room(registers, code.register_count()) {
         return None;
     }
     // SAFETY: there is room, and nothing above a call's arguments is live.

@@ -72,7 +72,18 @@ impl Call {
 #[inline(always)]
 pub fn to_function(c: &mut Cursor, op: &impl Positional) -> Option<Flow> {
     let call = op.read(*c);
-    c.enter(call.callable(*c).exact()?, c.within(call.window, call.first()), call.count, 0)
+    enter(c, call.callable(*c).exact()?, call, 0)
+}
+
+/// Enters a function whose parameters are the arguments in place, and perhaps some default values.
+#[inline(always)]
+fn enter(c: &mut Cursor, function: Gc<Function>, call: Call, flags: u32) -> Option<Flow> {
+    let (registers, mut count) = (c.within(call.window, call.first()), call.count);
+    if function.code().register_count_if(count).is_none() {
+        std::hint::cold_path();
+        count = fill_defaults(c.t, function, registers, count)?;
+    }
+    c.enter(function, registers, count, flags)
 }
 
 #[inline(always)]
@@ -91,10 +102,7 @@ pub fn to_builtin(c: &mut Cursor, op: &impl Positional) -> Option<Flow> {
 pub fn to_other(c: &mut Cursor, op: &impl Positional) -> Option<Flow> {
     let call = op.read(*c);
     let callable = call.callable(*c);
-    if let Some(function) = callable.exact() {
-        let registers = c.within(call.window, call.first());
-        return c.enter(function, registers, fill_defaults(c.t, function, registers, call.count)?, 0);
-    } else if call.has_receiver {
+    if call.has_receiver {
         return None;
     }
     c.save();
@@ -117,12 +125,8 @@ pub fn to_other(c: &mut Cursor, op: &impl Positional) -> Option<Flow> {
         },
         None => callable.exact::<Method>().and_then(|method| Some((method.function.exact()?, method.receiver, 0)))?,
     };
-    let (call, registers) = (call.with_receiver(*c, receiver), c.within(call.window, RECEIVER));
-    let entered = c.enter(function, registers, call.count, flags);
-    if entered
-        .or_else(|| c.enter(function, registers, fill_defaults(c.t, function, registers, call.count)?, flags))
-        .is_none()
-    {
+    let call = call.with_receiver(*c, receiver);
+    if enter(c, function, call, flags).is_none() {
         match enter_slowly(c.t, function, call.arguments(*c), flags) {
             Ok(frame) => *c = Cursor::in_frame(c.t, frame),
             Err(error) => return Some(Flow::Raised(error)),

@@ -7,6 +7,8 @@ use crate::bytecode::{Conversion, In};
 
 always_fast! {
     build_tuple: BuildTuple => build_tuple_fast;
+    build_list: BuildList => build_list_fast;
+    build_slice: BuildSlice => build_slice_fast;
 }
 
 /// A container that an earlier instruction built.
@@ -21,8 +23,10 @@ pub fn build_tuple_fast(c: &mut Cursor, op: &op::BuildTuple) -> Option<Flow> {
     c.put(op.dst, Tuple::new(c.t, c.window(op.first, 0, op.count.into())).into())
 }
 
-pub fn build_list(c: Cursor, op: &op::BuildList) -> Result<Step> {
-    c.give(op.dst, List::from_slice(c.t, c.window(op.first, 0, op.count.into())))
+#[inline(always)]
+pub fn build_list_fast(c: &mut Cursor, op: &op::BuildList) -> Option<Flow> {
+    c.save();
+    c.put(op.dst, List::from_slice(c.t, c.window(op.first, 0, op.count.into())).into())
 }
 
 pub fn build_set(c: Cursor, op: &op::BuildSet) -> Result<Step> {
@@ -39,8 +43,10 @@ pub fn build_dict(c: Cursor, op: &op::BuildDict) -> Result<Step> {
     c.give(op.dst, dict)
 }
 
-pub fn build_slice(c: Cursor, op: &op::BuildSlice) -> Result<Step> {
-    c.give(op.dst, c.t.new(Slice { start: c.get(op.start), stop: c.get(op.stop), step: c.get(op.step) }))
+#[inline(always)]
+pub fn build_slice_fast(c: &mut Cursor, op: &op::BuildSlice) -> Option<Flow> {
+    c.save();
+    c.put(op.dst, c.t.new(Slice { start: c.get(op.start), stop: c.get(op.stop), step: c.get(op.step) }).into())
 }
 
 pub fn build_string(c: Cursor, op: &op::BuildString) -> Result<Step> {

@@ -121,6 +121,12 @@ impl Code {
         (self.plain_argument_count.load(Acquire) as usize == count).then(|| self.register_count())
     }
 
+    /// The count that `register_count_if` accepts.
+    #[inline(always)]
+    pub fn plain_argument_count(&self) -> Option<usize> {
+        Some(self.plain_argument_count.load(Acquire)).filter(|&count| count != u32::MAX).map(|count| count as usize)
+    }
+
     /// Whether closing a suspended run of it could execute anything. Valid once linked.
     pub fn has_handlers(&self) -> bool {
         self.linked.get().is_some_and(|linked| linked.needs_closing)

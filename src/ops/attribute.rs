@@ -16,12 +16,21 @@ pub enum Access {
 impl Access {
     #[inline(always)]
     pub fn for_load(t: &Thread, class: Gc<Type>) -> Access {
-        if class.is(t, Trait::PlainGet) { Access::Object } else { Access::of(t, class, name!(t, "__getattribute__")) }
+        Access::unless_plain(t, class, Trait::PlainGet, || name!(t, "__getattribute__"))
     }
 
     #[inline(always)]
     pub fn for_store(t: &Thread, class: Gc<Type>) -> Access {
-        if class.is(t, Trait::PlainSet) { Access::Object } else { Access::of(t, class, name!(t, "__setattr__")) }
+        Access::unless_plain(t, class, Trait::PlainSet, || name!(t, "__setattr__"))
+    }
+
+    #[inline(always)]
+    fn unless_plain(t: &Thread, class: Gc<Type>, plain: Trait, hook: impl FnOnce() -> Name) -> Access {
+        match () {
+            () if class == t.class_of::<Type>() => Access::Class,
+            () if class.is(t, plain) => Access::Object,
+            () => Access::of(t, class, hook()),
+        }
     }
 
     fn of(t: &Thread, class: Gc<Type>, hook: Name) -> Access {

@@ -233,7 +233,7 @@ pub struct Picked {
 }
 
 impl SliceBounds {
-    #[inline]
+    #[inline(always)]
     pub fn new(t: &Thread, start: Value, stop: Value, step: Value) -> Result<SliceBounds> {
         let step = slice_index(t, step)?.unwrap_or(1).max(-i64::MAX);
         if step == 0 {
@@ -242,11 +242,12 @@ impl SliceBounds {
         Ok(SliceBounds { start: slice_index(t, start)?, stop: slice_index(t, stop)?, step })
     }
 
+    #[inline(always)]
     pub fn of(t: &Thread, slice: Gc<Slice>) -> Result<SliceBounds> {
         SliceBounds::new(t, slice.start, slice.stop, slice.step)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn fit(self, len: usize) -> Picked {
         let (len, step) = (len as i64, self.step);
         let (lowest, highest) = if step < 0 { (-1, len - 1) } else { (0, len) };
@@ -276,15 +277,14 @@ impl Picked {
 }
 
 /// A bound of a slice, or of a method such as `find`.
-#[inline]
+#[inline(always)]
 pub fn slice_index(t: &Thread, bound: Value) -> Result<Option<i64>> {
-    if bound.is_none() || bound.as_small().is_some() {
-        return Ok(bound.as_small());
+    #[cold]
+    fn convert(t: &Thread, bound: Value) -> Result<i64> {
+        let wrong = || error!(TypeError, "slice indices must be integers or None or have an __index__ method");
+        to_clamped(t, optional_index(t, bound)?.ok_or_else(wrong)?)
     }
-    match optional_index(t, bound)? {
-        Some(int) => to_clamped(t, int).map(Some),
-        None => raise!(TypeError, "slice indices must be integers or None or have an __index__ method"),
-    }
+    if bound.is_none() || bound.as_small().is_some() { Ok(bound.as_small()) } else { convert(t, bound).map(Some) }
 }
 
 fn slices_by_kind(container: Value) -> bool {

@@ -108,6 +108,15 @@ pub fn class_attribute(object: Value, site: &Site) -> Option<Found> {
     of_class(object.cast()?, Plan::read(&site.first)?)
 }
 
+/// The metaclass is `type`, which never changes.
+#[inline(always)]
+pub fn plain_class_value(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
+    let (class, (guard, [address])) = (c.get(op.object).exact::<Type>()?, c.site(op.site).first.read()?);
+    let version = class.tag.version();
+    (guard == Plan::guard(version, PlanKind::ClassValue, 0)).then_some(())?;
+    c.put(op.dst, guard::plain_value(class, version, address)?)
+}
+
 #[inline(always)]
 pub fn class(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
     let (class, plan) = (c.get(op.object).cast()?, Plan::read(&c.site(op.site).first)?);
