@@ -190,9 +190,9 @@ macro_rules! instruction_table {
                 /// `dst` = a function of `code`, whose `parts` lie in consecutive registers from `first`
                 MakeFunction { dst: Out, first: Window, parts: FunctionParts, code: Const } => calls::make_function;
                 /// `return src`
-                Return { src: In } => returns::finish, returns::plainly, returns::from_generator;
+                Return { src: In } => returns::finish, returns::to_caller, returns::plainly, returns::from_generator;
                 /// `return value`
-                ReturnConst { value: Const } => returns::finish, returns::plainly, returns::from_generator;
+                ReturnConst { value: Const } => returns::finish, returns::to_caller, returns::plainly, returns::from_generator;
 
                 /// Return a generator, coroutine or async generator that will resume after this instruction
                 MakeGenerator {} => generators::make_generator, generators::make_generator_fast;
@@ -276,7 +276,7 @@ macro_rules! instruction_table {
                 LoadMethodPolymorphic: LoadMethod => attr::method::polymorphic;
 
                 /// An inline value of a split dict
-                StoreAttrInstanceValue: StoreAttr => attr::store::instance_value;
+                StoreAttrInstanceValue: StoreAttr => attr::store::plain_instance_value, attr::store::instance_value;
                 /// A `__slots__` member, at a fixed offset
                 StoreAttrSlot: StoreAttr => attr::store::slot;
                 /// An entry of the object's own unsplit dict, at a remembered index

@@ -9,6 +9,7 @@ use crate::{builtins, interp};
 
 static HOOKS: Hooks = Hooks {
     call_function: interp::call_function,
+    opcodes: interp::OPCODES,
     resume: interp::resume,
     drain: interp::drain,
     hash: ops::hash,

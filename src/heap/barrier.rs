@@ -14,10 +14,16 @@ fn is_young(bits: u64) -> bool {
     is_pointer(bits) && unsafe { Raw::new(bits as usize) }.header().age.is_young()
 }
 
+/// Whether `barrier` would have anything to do. Until the next safepoint, a no stays a no.
+#[inline(always)]
+pub fn needs_barrier(holder: Raw, bits: u64) -> bool {
+    is_pointer(bits) && holder.header().age.is_clean() && is_young(bits)
+}
+
 /// Follows a store of `bits` to `word`, a part of `holder`, with no safepoint between.
 #[inline(always)]
 pub fn barrier(holder: Raw, word: &Word, bits: u64) {
-    if holder.header().age.is_clean() && is_young(bits) {
+    if needs_barrier(holder, bits) {
         let address = std::ptr::from_ref(word) as usize;
         remember(holder, address..address + 1);
     }

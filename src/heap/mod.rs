@@ -15,7 +15,7 @@ mod pauses;
 mod space;
 
 pub use allocator::cell_size_for;
-pub use barrier::{barrier, barrier_at, barrier_for_range};
+pub use barrier::{barrier, barrier_at, barrier_for_range, needs_barrier};
 pub use cell::{Header, Raw, is_pointer};
 pub use collection::{Collection, Depth, HeapStats};
 pub use lock::Locked;

@@ -78,12 +78,12 @@ pub fn to_function(c: &mut Cursor, op: &impl Positional) -> Option<Flow> {
 /// Enters a function whose parameters are the arguments in place, and perhaps some default values.
 #[inline(always)]
 fn enter(c: &mut Cursor, function: Gc<Function>, call: Call, flags: u32) -> Option<Flow> {
-    let (registers, mut count) = (c.within(call.window, call.first()), call.count);
-    if function.code().register_count_if(count).is_none() {
-        std::hint::cold_path();
-        count = fill_defaults(c.t, function, registers, count)?;
+    let registers = c.within(call.window, call.first());
+    if let Some(flow) = c.enter(function, registers, call.count, flags) {
+        return Some(flow);
     }
-    c.enter(function, registers, count, flags)
+    std::hint::cold_path();
+    c.enter(function, registers, fill_defaults(c.t, function, registers, call.count)?, flags)
 }
 
 #[inline(always)]

@@ -10,46 +10,11 @@ use super::{
     arithmetic, attr, branches, calls, displays, exceptions, generators, globals, intrinsics, items, loops, returns,
     variables,
 };
-use crate::bytecode::{Opcode, instruction_table};
+use crate::bytecode::instruction_table;
 use crate::os::stack;
 
 /// How far the native stack may grow under instructions that are called rather than jumped to.
 const STACK_SLACK: usize = 4096;
-
-/// Why the loop stopped. It holds nothing when it does, so a collection need not scan it. One byte, since a call whose
-/// result is any larger is not made a jump: the exception or value of the last five is in `CallStack::outcome`.
-#[derive(Clone, Copy)]
-pub enum Exit {
-    Safepoint,
-    /// The native stack is to be unwound, and nothing else.
-    Continue,
-    Raise,
-    Reraise,
-    /// An exception has left the entry frame.
-    Failed,
-    Yielded,
-    Returned,
-}
-
-impl Exit {
-    #[inline(always)]
-    pub fn with(self, t: &Thread, outcome: Value) -> Exit {
-        t.stack.outcome.set(outcome);
-        self
-    }
-
-    #[inline(always)]
-    pub fn as_resumed(self, t: &Thread) -> Option<Resumed> {
-        match self {
-            Exit::Yielded => Some(Resumed::Yielded(t.stack.outcome.get())),
-            Exit::Returned => Some(Resumed::Returned(t.stack.outcome.get())),
-            _ => None,
-        }
-    }
-}
-
-/// Takes the parts of a cursor.
-type Threaded = unsafe fn(&Thread, *const Op, Registers) -> Exit;
 
 /// Runs from the cursor until the loop stops.
 #[inline(always)]
@@ -65,7 +30,7 @@ pub fn dispatch(cursor: Cursor) -> Exit {
 fn run_next(cursor: Cursor) -> Exit {
     let (t, pc, registers) = cursor.into_parts();
     // SAFETY: they are the parts of a cursor, and the function is that of its opcode.
-    unsafe { FUNCTIONS[cursor.op().opcode() as usize](t, pc, registers) }
+    unsafe { t.opcodes.get_unchecked(cursor.op().opcode_index())(t, pc, registers) }
 }
 
 #[inline(always)]
@@ -203,7 +168,7 @@ macro_rules! define_dispatch {
             $(with_fast_paths!($special, $generic, self::$generic $(, $special_fast)+);)*
         }
 
-        static FUNCTIONS: [Threaded; Opcode::ALL.len()] = [$(opcodes::$name,)* $(opcodes::$special,)*];
+        pub const OPCODES: OpcodeFunctions = [$(opcodes::$name,)* $(opcodes::$special,)*];
     };
 }
 

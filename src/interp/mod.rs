@@ -22,6 +22,7 @@ mod run;
 pub mod stats;
 mod variables;
 
+pub use dispatch::OPCODES;
 pub use generators::{drain, resume};
 pub use run::{call_function, run_finalizers};
 

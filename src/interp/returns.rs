@@ -21,6 +21,11 @@ impl Returning for op::ReturnConst {
 }
 
 #[inline(always)]
+pub fn to_caller(c: &mut Cursor, op: &impl Returning) -> Option<Flow> {
+    (!c.frame().has(!frame_flags::GETTER)).then(|| plainly(c, op))?
+}
+
+#[inline(always)]
 pub fn plainly(c: &mut Cursor, op: &impl Returning) -> Option<Flow> {
     return_plainly(c, op.value(*c))
 }

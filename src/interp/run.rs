@@ -4,7 +4,7 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::Instant;
 
-use super::dispatch::{Exit, dispatch};
+use super::dispatch::dispatch;
 use super::exceptions::{abandon_frames, unwind};
 use super::prelude::*;
 use crate::heap::Depth;

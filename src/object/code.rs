@@ -8,6 +8,7 @@ use super::set::Hashed;
 use super::*;
 use crate::bytecode::{Body, Constant, Instruction, Note, Opcode, Operands, Role, Unit, flags};
 use crate::heap::Marker;
+use crate::os::codegen::load_widened;
 use crate::sync::{Acquire, Arc, AtomicU8, AtomicU32, OnceLock, Relaxed, Release};
 use crate::text::Text;
 
@@ -23,6 +24,12 @@ impl Op {
     pub fn opcode(&self) -> Opcode {
         // SAFETY: only opcodes are stored.
         unsafe { std::mem::transmute(self.opcode.load(Relaxed)) }
+    }
+
+    /// `opcode() as usize`
+    #[inline(always)]
+    pub fn opcode_index(&self) -> usize {
+        load_widened(&self.opcode)
     }
 
     /// # Safety

@@ -10,8 +10,8 @@ use std::ptr::NonNull;
 
 use super::*;
 use crate::heap::{Finally, Marker};
+use crate::os::codegen::keep_loop_rolled;
 use crate::os::memory::Mapping;
-use crate::os::stack::keep_loop_rolled;
 use crate::scratch::OutOfMemory;
 
 const MAX_FRAMES: usize = 1 << 20;

@@ -3,7 +3,7 @@
 use super::*;
 use crate::bytecode::{flags, op};
 use crate::heap::{Marker, barrier_for_range};
-use crate::os::stack::keep_loop_rolled;
+use crate::os::codegen::keep_loop_rolled;
 use crate::protocol::run_state::{Phase, RunState};
 use crate::protocol::word::Word;
 

@@ -19,6 +19,7 @@ type CallFunction = fn(&Thread, Gc<Function>, Option<Value>, &[Value], &[Value])
 
 /// How lower layers reach the ones above.
 pub struct Hooks {
+    pub opcodes: OpcodeFunctions,
     /// Runs a Python function, with `receiver` before the arguments if there is one. Code that is not `OPTIMIZED` takes
     /// its namespace as its only argument, or else runs in its globals.
     pub call_function: CallFunction,

@@ -44,6 +44,7 @@ pub struct Thread {
     /// First, so that a pointer to it is a pointer to the thread.
     pub mutator: Mutator,
     pub stack: CallStack,
+    pub opcodes: OpcodeFunctions,
     roots: Roots,
     pub(super) statics: Gc<Array>,
     pub(super) own_statics: [Cell<u64>; THREAD_SLOTS],
@@ -73,6 +74,7 @@ impl ThreadHandle {
             mutator.write(Mutator::new(&runtime.heap));
             let write_rest = |roots: Roots| {
                 (&raw mut (*thread).stack).write(CallStack::new());
+                (&raw mut (*thread).opcodes).write(runtime.hooks.opcodes);
                 (&raw mut (*thread).roots).write(roots);
                 (&raw mut (*thread).statics).write(roots.statics);
                 (&raw mut (*thread).own_statics).write([const { Cell::new(0) }; THREAD_SLOTS]);

@@ -1,6 +1,7 @@
 //! Safe wrappers over the operating system and the processor.
 
 pub mod clock;
+pub mod codegen;
 pub mod descriptor;
 pub mod math;
 pub mod memory;

@@ -41,13 +41,6 @@ pub fn pointer() -> usize {
     address
 }
 
-/// Stops the optimizer from unrolling or vectorizing a loop that seldom has more than a few turns.
-#[inline(always)]
-pub fn keep_loop_rolled() {
-    // SAFETY: it is empty.
-    unsafe { asm!("", options(nomem, nostack, preserves_flags)) };
-}
-
 /// Reads a stack word that may be uninitialized, padding, or in use by a blocked thread, which Rust itself may not.
 ///
 /// # Safety

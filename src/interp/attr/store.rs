@@ -3,9 +3,10 @@
 use super::guard::{self, Receiver, held};
 use super::plan::{Key, Plan, PlanKind, index_if, storing};
 use super::site::{STORE, find_guard};
-use crate::heap::barrier;
+use crate::heap::{barrier, needs_barrier};
 use crate::interp::prelude::*;
 use crate::protocol::split;
+use crate::protocol::word::Word;
 
 #[inline(always)]
 fn operands<'t>(c: &Cursor<'t>, op: &op::StoreAttr) -> Option<(Receiver, &'t Site)> {
@@ -15,16 +16,28 @@ fn operands<'t>(c: &Cursor<'t>, op: &op::StoreAttr) -> Option<(Receiver, &'t Sit
 /// A release store and the write barrier. No lock.
 #[inline(always)]
 fn store_inline(object: Receiver, index: usize, value: Value) -> Option<Flow> {
-    let (cell, slot) = (object.cell()?, object.inline_slot(index % storing::FIRST)?);
+    barrier(object.cell()?, write_inline(object, index, value)?, value.bits());
+    Some(Flow::Next)
+}
+
+#[inline(always)]
+fn write_inline<'a>(object: Receiver, index: usize, value: Value) -> Option<&'a Word> {
+    let slot = object.inline_slot(index % storing::FIRST)?;
     // SAFETY: the word before an inline value is in the same cell.
     let before = (index & storing::FIRST == 0).then_some(unsafe { &*std::ptr::from_ref(slot).sub(1) });
     let is_stored = match index & storing::GUARDED {
         0 => split::store_plain(slot, before, value.bits()),
         _ => split::store_guarded(slot, before, value.bits()),
     };
-    is_stored.then_some(())?;
-    barrier(cell, slot, value.bits());
-    Some(Flow::Next)
+    is_stored.then_some(slot)
+}
+
+/// The usual store, which needs neither a compare-and-swap nor a note for the collector, and so calls nothing.
+#[inline(always)]
+pub fn plain_instance_value(c: &mut Cursor, op: &op::StoreAttr) -> Option<Flow> {
+    let ((object, site), value) = (operands(c, op)?, c.get(op.src));
+    let index = object.index(&site.first, PlanKind::InstanceValue).filter(|&index| index < storing::GUARDED)?;
+    (!needs_barrier(object.cell()?, value.bits())).then(|| write_inline(object, index, value))?.map(|_| Flow::Next)
 }
 
 #[inline(always)]
