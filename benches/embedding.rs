@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use criterion::{BatchSize, Criterion};
-use ophion::{Class, Limit, Limits, Local, Module, Result, Root, RootCell, Runtime, ToPython};
+use ophion::{Class, Limit, Limits, Local, Module, Result, Root, RootCell, Rooted, Runtime, ToPython};
 use scoring::{ORDER, SCORE, SOURCE};
 
 const RUNAWAYS: [(&str, &str); 6] = [
@@ -34,12 +34,14 @@ fn score(criterion: &mut Criterion) -> Result<()> {
         .field("quantity", |order| &order.quantity)
         .field("is_member", |order| &order.is_member);
     let runtime = Runtime::builder().module(Module::new("shop").class(class)).build()?;
-    let rule = RootCell::new(load_rule(&runtime)?);
+    let rule = load_rule(&runtime)?;
+    let reloadable = RootCell::new(rule.clone());
     let limits = Limits::new().time(Duration::from_secs(1)).allocate(8 << 20).depth(100);
 
-    scoring::on_threads(criterion, "score/ophion", |calls| {
-        let order = runtime.attach(|py| py.import("score")?.call_method("Order", ORDER).map(Local::root));
-        call_often(&runtime, &limits, &rule, &order.unwrap(), calls);
+    let order = || runtime.attach(|py| py.import("score")?.call_method("Order", ORDER).map(Local::root)).unwrap();
+    scoring::on_threads(criterion, "score/ophion", |calls| call_often(&runtime, &limits, &rule, &order(), calls));
+    scoring::on_threads(criterion, "score/ophion, through a RootCell", |calls| {
+        call_often(&runtime, &limits, &reloadable, &order(), calls);
     });
     scoring::on_threads(criterion, "score/ophion, wrapping a Rust order", |calls| {
         let (amount, quantity, is_member) = ORDER;
@@ -48,7 +50,7 @@ fn score(criterion: &mut Criterion) -> Result<()> {
     Ok(())
 }
 
-fn call_often(runtime: &Runtime, limits: &Limits, rule: &RootCell, order: &impl ToPython, calls: u64) {
+fn call_often(runtime: &Runtime, limits: &Limits, rule: &impl Rooted, order: &impl ToPython, calls: u64) {
     for _ in 0..calls {
         let score = runtime.attach_with(limits, |py| py.local(rule)?.call_method("score", (order,))?.extract::<f64>());
         assert_eq!(score.unwrap(), SCORE);
