@@ -45,6 +45,7 @@ pub fn start(t: &Thread) -> Result<()> {
 
 /// Waits for the threads that are not daemons, runs the exit handlers and the finalizers, and flushes every file. Tells
 /// whether all of the standard output was written.
+#[cfg(feature = "cli")]
 pub fn shut_down(t: &Thread) -> bool {
     if let Some(threading) = import::modules(t).get_str(t, "threading").and_then(Value::not_none)
         && let Err(error) = ops::call_method(t, threading, name!(t, "_shutdown"), &[])

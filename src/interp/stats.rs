@@ -1,7 +1,5 @@
 //! What the inline caches and the collector have been doing.
 
-use std::fmt::Write;
-
 use crate::bytecode::Opcode;
 use crate::object::*;
 
@@ -46,7 +44,10 @@ pub fn sites(t: &Thread) -> Vec<SiteStats> {
 }
 
 /// What `-X stats` prints.
+#[cfg(feature = "cli")]
 pub fn report(t: &Thread) -> String {
+    use std::fmt::Write;
+
     let heap = t.heap.stats();
     let mut report = String::new();
     for SiteStats { file, line, function, name, instruction, last_miss } in sites(t) {

@@ -77,6 +77,7 @@ impl IntoValue for SignalSet {
 }
 
 /// Makes Ctrl-C raise `KeyboardInterrupt`, and a failed write an error rather than a signal. Only the command calls it.
+#[cfg(feature = "cli")]
 pub fn install(t: &Thread) -> Result<()> {
     for signal in [libc::SIGPIPE, libc::SIGXFSZ] {
         set_handler(t, Signal(signal), IGNORE)?;

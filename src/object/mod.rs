@@ -78,7 +78,9 @@ pub use number::{Complex, Float, Int, Integer};
 pub use range::{Range, Slice};
 pub use runtime::{Config, Hooks, Runtime};
 pub use set::{Hashed, Set};
-pub use sip::{hash_bytes, set_hash_seed, sip_hash};
+#[cfg(feature = "cli")]
+pub use sip::set_hash_seed;
+pub use sip::{hash_bytes, sip_hash};
 pub use site::{MissReason, Site};
 pub use span::MIN_BORROWED;
 pub use statics::{PerRuntime, PerThread};

@@ -7,6 +7,7 @@ static KEY: OnceLock<[u8; 16]> = OnceLock::new();
 
 /// Fixes the hashes of strings and bytes for the process, unless one has been computed. Otherwise the key is random.
 /// It is derived as `PYTHONHASHSEED` derives it, so ASCII text then hashes as in CPython.
+#[cfg(feature = "cli")]
 pub fn set_hash_seed(seed: u32) {
     let mut state = seed;
     let _ = KEY.set(std::array::from_fn(|_| {

@@ -55,6 +55,7 @@ pub unsafe fn discard(start: usize, size: usize) {
 
 /// Has the C allocator keep a few freed megabytes. Left to itself, it may give them back and fault them in again each
 /// time that a native function builds a large result.
+#[cfg(feature = "cli")]
 pub fn keep_freed_memory() {
     #[cfg(target_env = "gnu")]
     // SAFETY: these only tune the allocator.

@@ -8,6 +8,7 @@ mod state;
 use std::ffi::{OsStr, OsString};
 
 pub use facts::COPYRIGHT;
+#[cfg(feature = "cli")]
 pub use report::{complain, print_uncaught};
 pub use state::is_finalizing;
 

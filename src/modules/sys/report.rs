@@ -54,6 +54,7 @@ fn triple(exception: Gc<Exception>) -> [Value; 3] {
 }
 
 /// Passes an error that reached the top of the program to `sys.excepthook`. Fails only with the hook's `SystemExit`.
+#[cfg(feature = "cli")]
 pub fn print_uncaught(t: &Thread, error: Error) -> Result<()> {
     let [class, value, traceback] = triple(error.0);
     for (name, part) in
