@@ -5,7 +5,7 @@
 
 use super::prelude::*;
 use super::returns::{finish_frame, return_plainly};
-use super::run::{run, run_raising};
+use super::run::{before_run, run, run_raising};
 use crate::bytecode::{In, Opcode};
 use crate::object::exceptions::GeneratorExit;
 use crate::protocol::run_state::Phase;
@@ -156,7 +156,7 @@ fn throw(t: &Thread, generator: Gc<Generator>, mut error: Error) -> Result<Resum
     frame.unpark();
     let mut c = Cursor::in_frame(t, frame);
     if let Some(op) = c.op().of::<op::Delegate>() {
-        match throw_into(t, c.get(op.iterator), error) {
+        match before_run(t, || throw_into(t, c.get(op.iterator), error)) {
             Ok(Resumed::Yielded(value)) => {
                 put_away(c);
                 return Ok(Resumed::Yielded(value));

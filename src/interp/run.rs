@@ -40,15 +40,22 @@ pub(super) fn run_raising(c: Cursor, error: Error) -> Result<Resumed> {
 /// Turns the system's refusal of memory into an exception, and gives up the frames for any other panic.
 #[inline(always)]
 fn guarded(t: &Thread, body: impl FnOnce() -> Exit) -> Exit {
-    #[cold]
-    fn recover(t: &Thread, payload: Box<dyn Any + Send>) -> Exit {
-        if !payload.is::<OutOfMemory>() {
-            abandon_frames(t);
-            resume_unwind(payload)
-        }
-        Exit::Raise.with(t, Error::out_of_memory().value())
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| Exit::Raise.with(t, recover(t, payload).value()))
+}
+
+/// As `guarded`, for native work between the push of an `ENTRY` frame and its run. The guard of an outer run would take
+/// that frame for its own entry.
+pub(super) fn before_run<R>(t: &Thread, body: impl FnOnce() -> Result<R>) -> Result<R> {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| Err(recover(t, payload)))
+}
+
+#[cold]
+fn recover(t: &Thread, payload: Box<dyn Any + Send>) -> Error {
+    if !payload.is::<OutOfMemory>() {
+        abandon_frames(t);
+        resume_unwind(payload)
     }
-    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| recover(t, payload))
+    Error::out_of_memory()
 }
 
 #[inline(never)]
