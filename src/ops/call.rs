@@ -75,8 +75,9 @@ pub fn with_keywords<R>(
     body(Arguments { values: &values, names: &names })
 }
 
+/// The caller has checked the stack.
 #[inline(always)]
-pub fn call_builtin(t: &Thread, builtin: Gc<Builtin>, arguments: Arguments) -> Result<Value> {
+fn call_builtin(t: &Thread, builtin: Gc<Builtin>, arguments: Arguments) -> Result<Value> {
     let member = builtin.member;
     if let Some(receiver) = builtin.receiver {
         return call_bound_builtin(t, member, receiver, arguments.values, arguments.names);

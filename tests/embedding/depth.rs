@@ -59,6 +59,7 @@ fn deep_wrappers_and_callbacks_are_a_recursion_error() {
         "nest(staticmethod).__isabstractmethod__",
         "nest(classmethod).__annotations__",
         "nest(staticmethod, len)(())",
+        "nest(lambda x: x.__call__, int)()",
         "next(nest(enumerate, [1] * 3))",
         "next(nest(functools.partial(map, abs), [1]))",
         "(again := lambda _: sorted([1], key=again))(1)",

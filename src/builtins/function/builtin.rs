@@ -10,7 +10,7 @@ methods! { pub BUILTIN:
             let (name, owner) = (this.member.python_name(), owner_name(this));
             raise!(TypeError, "descriptor '{name}' of '{owner}' object needs an argument");
         }
-        ops::call_builtin(t, this, arguments)
+        ops::call_with(t, this.into(), arguments)
     }
 
     fn __repr__(t, this: Gc<Builtin>) -> String { describe(this) }
