@@ -4,6 +4,8 @@ use super::bind;
 use crate::object::*;
 
 const CALLING: &str = " while calling a Python object";
+/// A call with more arguments than this polls.
+const FEW_ARGUMENTS: usize = 64;
 
 #[inline]
 pub fn call(t: &Thread, callable: Value, arguments: &[Value]) -> Result<Value> {
@@ -21,6 +23,11 @@ pub fn call_with(t: &Thread, callable: Value, arguments: Arguments) -> Result<Va
 fn call_other(t: &Thread, callable: Value, values: &[Value], names: &[Value]) -> Result<Value> {
     let arguments = Arguments { values, names };
     t.check_stack(CALLING)?;
+    if values.len() > FEW_ARGUMENTS {
+        // A cycle that adds an argument at each turn copies gigabytes before it reaches the end of the stack.
+        std::hint::cold_path();
+        t.poll()?;
+    }
     if let Some(builtin) = callable.exact::<Builtin>() {
         call_builtin(t, builtin, arguments)
     } else if let Some(method) = callable.exact::<Method>() {

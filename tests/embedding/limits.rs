@@ -30,6 +30,7 @@ fn time_stops_every_runaway() {
         "while True:\n    try: time.sleep(100)\n    except BaseException: pass",
         "sum(range(10**12))",
         "9**9**9",
+        "class Own: pass\nOwn.__new__ = Own\nOwn(*range(10**5))",
         "time.sleep(100)",
         "lock.acquire(); lock.acquire()",
         "pattern.match('a' * 64 + 'b')",
