@@ -26,7 +26,11 @@ checks! {
     }
 
     a_new_subclass_and_a_change_to_its_base, 3 preemptions, never "a new subclass missed a change to its base" {
-        fails_if_tagged_before_it_is_listed: Without("joining first"),
+        fails_without_locks: Dropped("version.rs", "type lock"),
+    }
+
+    a_base_tagged_anew_under_a_tagger, 3 preemptions, never "a subclass kept an old attribute" {
+        fails_if_tags_stay: Dropped("version.rs", "clear"),
     }
 
     a_walk_and_a_moving_override, 3 preemptions, never "a lookup found a value that was always hidden" {
@@ -81,7 +85,7 @@ impl<'a> Class<'a> {
     }
 
     fn join_bases(&'a self) {
-        self.bases.iter().for_each(|base| base.tag.lock().push(self));
+        self.bases.iter().for_each(|base| base.tag.lock().add(self));
     }
 
     pub fn change(&'a self, write: impl FnOnce()) {
@@ -185,13 +189,26 @@ fn a_new_subclass_and_a_change_to_its_base() {
     let site = Site::new(&subclass, &versions, || first_in(&[&subclass, &base], X));
     version_of(&base, &versions);
     let create = || {
-        if !takes("joining first") {
-            site.get();
-        }
         subclass.join_bases();
         site.get();
     };
     race(&[&create, &|| base.set(X, NEW)]);
+    ensure(site.get() == NEW);
+}
+
+/// The first change strikes the subclass off the base's list, perhaps before it has got its tag.
+fn a_base_tagged_anew_under_a_tagger() {
+    let versions = Versions::default();
+    let base = Class::with(&[], [OLD, ABSENT]);
+    let subclass = Class::new(&[&base]);
+    let site = Site::new(&subclass, &versions, || base.dict[X].load());
+    version_of(&base, &versions);
+    let change_and_tag = || {
+        base.set(Y, NEW);
+        version_of(&base, &versions);
+    };
+    race(&[&|| _ = site.get(), &change_and_tag]);
+    base.set(X, NEW);
     ensure(site.get() == NEW);
 }
 

@@ -23,7 +23,8 @@ const REGISTER_STEP: usize = 4096;
 const ALWAYS_CLEARED: usize = 4;
 
 /// Takes an item of a generator while that runs, or declines it. It reaches no safepoint.
-pub type Sink<'a> = &'a mut dyn FnMut(Value) -> bool;
+pub type Sink<'a> = &'a mut Taker<'a>;
+type Taker<'a> = dyn FnMut(Value) -> bool + 'a;
 
 /// What a return from a frame does besides giving its value to the calling instruction.
 pub mod frame_flags {
@@ -214,7 +215,7 @@ pub struct CallStack {
     /// The dispatch loop returns if the native stack grows below this address.
     pub native_floor: Cell<usize>,
     /// That of the innermost frame that is `DRAINED`.
-    sink: Cell<Option<NonNull<dyn FnMut(Value) -> bool>>>,
+    sink: Cell<Option<NonNull<Taker<'static>>>>,
     /// A record that is never used.
     floor: *mut Frame,
     first_register: *mut u64,

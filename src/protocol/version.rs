@@ -1,8 +1,9 @@
 //! Version tags, and `type_modified`.
 //!
-//! State:     each type has a tag (0 is none) and a lock, which guards its list of subclasses and all writes to its dict.
+//! State:     each type has a tag (0 is none) and a lock, which guards its lists of subclasses and all writes to its dict.
 //!            There is no global lock. Locks are taken from base to subclass only.
-//! Invariant: if a type is untagged and its lock is free, all its descendants are untagged.
+//! Invariant: if a type is untagged and its lock is free, all its descendants are untagged. A type that has had a tag since
+//!            a parent got its own is enlisted there, so a walk costs no more than the tagging that it undoes.
 //! Promise:   while a tag stands, no descriptor in the type's MRO has changed and no name has appeared or gone. Once a
 //!            change returns, no thread that learns of it reads the old value, and none reads new, then old.
 //! Pair A:    Release store of a tag, Acquire load in `version`: whoever has a tag sees the dicts that it stands for.
@@ -32,12 +33,33 @@ impl Versions {
 #[repr(C)]
 pub struct Tag<T> {
     version: AtomicU64,
-    subclasses: Mutex<Vec<T>>,
+    subclasses: Mutex<Subclasses<T>>,
+}
+
+pub struct Subclasses<T> {
+    all: Vec<T>,
+    /// Those that may be tagged, some more than once.
+    enlisted: Vec<T>,
+}
+
+impl<T> Subclasses<T> {
+    pub fn all(&self) -> &[T] {
+        &self.all
+    }
+
+    pub fn add(&mut self, subclass: T) {
+        self.all.push(subclass);
+    }
+
+    pub fn retain(&mut self, is_kept: impl Fn(&T) -> bool) {
+        self.all.retain(&is_kept);
+        self.enlisted.retain(is_kept);
+    }
 }
 
 impl<T> Default for Tag<T> {
     fn default() -> Self {
-        Tag { version: AtomicU64::new(0), subclasses: Mutex::new(Vec::new()) }
+        Tag { version: AtomicU64::new(0), subclasses: Mutex::new(Subclasses { all: Vec::new(), enlisted: Vec::new() }) }
     }
 }
 
@@ -54,7 +76,7 @@ impl<T> Tag<T> {
     }
 
     /// Locks the type and keeps its tag: enough to rebind one plain value to another, or to list a subclass.
-    pub fn lock(&self) -> MutexGuard<'_, Vec<T>> {
+    pub fn lock(&self) -> MutexGuard<'_, Subclasses<T>> {
         self.subclasses.lock() // type lock
     }
 }
@@ -85,10 +107,12 @@ fn assign<'a, T: Node<'a>>(node: T, versions: &Versions) -> u64 {
             pending.push(std::mem::replace(&mut current, parent));
             continue;
         }
+        let enlisted_under: Vec<u64> = current.parents().map(|parent| enlist(current, parent)).collect();
         let tag = current.tag();
         let _locked = tag.lock();
         // A walk that cleared a parent has either passed this lock, and is seen here, or will clear this tag too.
-        if untagged_parent(current).is_some() {
+        let stands = |(parent, version): (T, u64)| version != 0 && parent.tag().stands(version);
+        if !current.parents().zip(enlisted_under).all(stands) {
             continue;
         }
         let mut version = tag.version();
@@ -101,6 +125,20 @@ fn assign<'a, T: Node<'a>>(node: T, versions: &Versions) -> u64 {
             None => return version,
         }
     }
+}
+
+/// Has the next walk from `parent` visit `node`, and returns the version that this walk would clear.
+fn enlist<'a, T: Node<'a>>(node: T, parent: T) -> u64 {
+    let mut subclasses = parent.tag().lock();
+    let enlisted = &mut subclasses.enlisted;
+    if enlisted.len() == enlisted.capacity() {
+        let address = |node: &T| std::ptr::from_ref(node.tag());
+        enlisted.sort_unstable_by_key(address);
+        enlisted.dedup_by_key(|node| address(node));
+        enlisted.reserve(enlisted.len());
+    }
+    enlisted.push(node);
+    parent.tag().version()
 }
 
 /// Runs `read` over the MRO's dicts until one version stands throughout, and returns that version too. A bare walk could
@@ -125,15 +163,15 @@ pub fn change_type<'a, T: Node<'a>, R>(
     cleared: impl FnMut(T),
     write: impl FnOnce() -> R,
 ) -> R {
-    let subclasses = node.tag().lock();
+    let mut subclasses = node.tag().lock();
     if !keeps_tag() {
-        type_modified(node, &subclasses, cleared);
+        type_modified(node, &mut subclasses, cleared);
     }
     write()
 }
 
 /// Clears the tags of `node` and all its descendants. The caller holds its lock, and passes the `subclasses` under it.
-fn type_modified<'a, T: Node<'a>>(node: T, subclasses: &[T], mut cleared: impl FnMut(T)) {
+fn type_modified<'a, T: Node<'a>>(node: T, subclasses: &mut Subclasses<T>, mut cleared: impl FnMut(T)) {
     // A tag is cleared before descending, or a descendant could be tagged again behind the walk.
     let mut clear = |node: T| {
         let was_tagged = node.tag().version() != 0;
@@ -147,18 +185,13 @@ fn type_modified<'a, T: Node<'a>>(node: T, subclasses: &[T], mut cleared: impl F
         return;
     }
     // A lock is held until its subtree is done, or a second writer could find it untagged and return early.
-    let mut path: Vec<(MutexGuard<'a, Vec<T>>, usize)> = Vec::new();
-    let mut children = subclasses.iter();
+    let mut path: Vec<MutexGuard<'a, Subclasses<T>>> = Vec::new();
     loop {
-        let next = match path.last_mut() {
-            Some((locked, visited)) => locked.get(std::mem::replace(visited, *visited + 1)).copied(),
-            None => children.next().copied(),
-        };
-        match next {
+        match path.last_mut().map_or(&mut *subclasses, |locked| locked).enlisted.pop() {
             Some(child) => {
                 let locked = child.tag().lock();
-                if clear(child) && !locked.is_empty() {
-                    path.push((locked, 0));
+                if clear(child) && !locked.enlisted.is_empty() {
+                    path.push(locked);
                 }
             }
             None if path.pop().is_none() => return,

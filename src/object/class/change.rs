@@ -88,7 +88,7 @@ impl Gc<Type> {
                 finished.push(class.into());
             } else if seen.insert(class.raw()) {
                 path.push((class, true));
-                path.extend(class.tag.lock().iter().map(|&dependent| (dependent, false)));
+                path.extend(class.tag.lock().all().iter().map(|&dependent| (dependent, false)));
             }
         }
         finished.reverse();
@@ -107,8 +107,7 @@ impl Gc<Type> {
         }
         let parents = if parents.len() == place.bases.len() { place.bases } else { parents.into_tuple() };
         let (old, new) = (classes_in(self.parents.get()), classes_in(Some(parents)));
-        // Joining comes before the class can be tagged, or a change to a parent would miss it.
-        new.iter().filter(|parent| !old.contains(parent)).for_each(|parent| parent.tag().lock().push(self));
+        new.iter().filter(|parent| !old.contains(parent)).for_each(|parent| parent.tag().lock().add(self));
         self.change_quietly(t, || {
             self.base.set(place.base);
             self.bases.set(Some(place.bases));

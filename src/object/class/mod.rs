@@ -248,7 +248,10 @@ impl Gc<Type> {
     /// The classes that list this one among their bases.
     pub fn subclasses(self, t: &Thread) -> Values<'_> {
         let dependents = self.tag.lock();
-        Values::collect(t, dependents.iter().filter(|class| class.bases().contains(&self)).map(|class| class.value()))
+        Values::collect(
+            t,
+            dependents.all().iter().filter(|class| class.bases().contains(&self)).map(|class| class.value()),
+        )
     }
 
     fn add_slot_descriptors(self, t: &Thread, first_word: usize, names: impl Iterator<Item = Name>) {
