@@ -118,7 +118,7 @@ pub fn copy(to: &mut [u8], from: &[u8]) {
 }
 
 thread_local! {
-    static SPARES: RefCell<[Vec<u8>; SPARES_KEPT]> = const { RefCell::new([const { Vec::new() }; SPARES_KEPT]) };
+    static SPARES: RefCell<Vec<Vec<u8>>> = const { RefCell::new(Vec::new()) };
 }
 
 /// Bytes under construction. A short-lived one costs no allocation, since it takes over the memory of the last.
@@ -158,7 +158,7 @@ impl ByteBuf {
     #[inline]
     fn enlarge(&mut self, needed: usize) {
         if self.room.capacity() == 0 {
-            self.trade_with_spare(|spare| spare.capacity() > 0);
+            self.take_spare();
         }
         if needed > self.max_len {
             OutOfMemory::raise();
@@ -168,13 +168,15 @@ impl ByteBuf {
     }
 
     #[inline(never)]
-    fn trade_with_spare(&mut self, is_wanted: impl Fn(&Vec<u8>) -> bool) {
+    fn take_spare(&mut self) {
+        let _ = SPARES.try_with(|spares| spares.borrow_mut().pop().map(|spare| self.room = spare));
+    }
+
+    #[inline(never)]
+    fn leave_spare(&mut self) {
         let _ = SPARES.try_with(|spares| {
-            spares
-                .borrow_mut()
-                .iter_mut()
-                .find(|spare| is_wanted(spare))
-                .map(|spare| std::mem::swap(spare, &mut self.room))
+            let mut spares = spares.borrow_mut();
+            (spares.len() < SPARES_KEPT).then(|| spares.push(std::mem::take(&mut self.room)))
         });
     }
 
@@ -251,7 +253,7 @@ impl Drop for ByteBuf {
     #[inline]
     fn drop(&mut self) {
         if (1..=LARGEST_SPARE).contains(&self.room.capacity()) {
-            self.trade_with_spare(|spare| spare.capacity() == 0);
+            self.leave_spare();
         }
     }
 }

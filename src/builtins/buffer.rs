@@ -122,7 +122,7 @@ impl View {
     }
 
     /// Lends `body`, which must reach no safepoint, the whole storage.
-    #[inline]
+    #[inline(always)]
     pub fn read<R>(&self, t: &Thread, body: impl FnOnce(&[u8]) -> R) -> Result<R> {
         match self.live()?.storage.cast::<Bytes>() {
             Some(bytes) => Ok(body(bytes.as_slice())),
@@ -131,7 +131,7 @@ impl View {
     }
 
     /// The storage of a mutable buffer, checked to be still long enough.
-    #[inline]
+    #[inline(always)]
     pub fn lock_storage<'t>(&self, t: &'t Thread) -> Result<ByteGuard<'t>> {
         let bytes = Gc::<ByteArray>::require(t, self.live()?.storage)?.bytes(t);
         if bytes.len() < self.extent.span().end {

@@ -54,6 +54,12 @@ impl Gc<ByteArray> {
     pub fn bytes(self, t: &Thread) -> ByteGuard<'_> {
         ByteGuard { t, array: self, _lock: self.lock(t) }
     }
+
+    /// As `bytes`, unless that would be a safepoint.
+    #[inline(always)]
+    pub fn try_bytes(self, t: &Thread) -> Option<ByteGuard<'_>> {
+        Some(ByteGuard { t, array: self, _lock: t.mutator.try_lock(self.raw())? })
+    }
 }
 
 impl Deref for ByteGuard<'_> {

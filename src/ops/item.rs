@@ -72,10 +72,14 @@ pub fn simple_item(t: &Thread, container: Value, key: Value) -> Option<Value> {
         list.get_signed(key.as_small()?)
     } else if let Some(tuple) = container.cast_if::<Tuple>(t, Trait::CoreGetItem) {
         tuple.get_signed(key.as_small()?)
-    } else if let Some(bytes) = container.exact::<Bytes>() {
-        bytes.as_slice().get(usize::try_from(key.as_small()?).ok()?).map(|&byte| Value::small(byte.into()))
+    } else if let Some(string) = container.exact::<Str>() {
+        string.get_signed(t, key.as_small()?).map(Gc::value)
     } else {
-        container.exact::<Str>()?.get_signed(t, key.as_small()?).map(Gc::value)
+        let byte = |bytes: &[u8]| Some(Value::small((*bytes.get(usize::try_from(key.as_small()?).ok()?)?).into()));
+        match container.exact::<Bytes>() {
+            Some(bytes) => byte(bytes.as_slice()),
+            None => byte(&container.exact::<ByteArray>()?.try_bytes(t)?),
+        }
     }
 }
 
@@ -141,6 +145,14 @@ pub fn set_item(t: &Thread, container: Value, key: Value, value: Value) -> Resul
         && list.write(t).set_signed(index, value)
     {
         return Ok(());
+    }
+    if let (Some(array), Some(at @ 0..), Some(byte @ 0..256)) =
+        (container.exact::<ByteArray>(), key.as_small(), value.as_small())
+        && let mut bytes = array.bytes(t)
+        && let at = at as usize
+        && at < bytes.len()
+    {
+        return Ok(bytes.edit(at..at + 1)[0] = byte as u8);
     }
     let result = call_special(t, container, name!(t, "__setitem__"), &[key, value])?;
     result

@@ -143,13 +143,14 @@ pub fn instantiate_error(t: &Thread, class: &'static ClassDef, arguments: &[Valu
 
 /// Runs `write` to get the `repr` of a container, unless that is already under way on this thread.
 pub fn unless_recursive<R>(t: &Thread, container: Value, write: impl FnOnce() -> Result<R>) -> Result<Option<R>> {
-    static UNDER_WAY: PerThread<Gc<Set>> = PerThread::new();
-    let under_way = UNDER_WAY.get_or_init(t, || Set::new(t));
-    let identity = Hashed::new(t, Value::small(hash_identity(container)))?;
-    if !under_way.add_hashed(t, identity)? {
+    // Searching it takes no longer than each level takes to copy the text of those inside it.
+    static UNDER_WAY: PerThread<Gc<List>> = PerThread::new();
+    let under_way = UNDER_WAY.get_or_init(t, || List::new(t));
+    if under_way.iter().any(|outer| outer == container) {
         return Ok(None);
     }
+    under_way.push(t, container);
     let written = Error::catch_refusal(write);
-    under_way.discard_hashed(t, identity)?;
+    under_way.write(t).pop();
     written.map(Some)
 }

@@ -30,26 +30,22 @@ impl Change {
         })
     }
 
-    #[inline(always)]
-    fn of_byte(self, previous: Option<u16>, byte: u8) -> u8 {
-        let flips = match self.choose(previous, byte_flags(byte)) {
-            _ if self == Change::Swap => byte.is_ascii_alphabetic(),
-            Some(Case::Lower | Case::Folded) => byte.is_ascii_uppercase(),
-            _ => byte.is_ascii_lowercase(),
-        };
-        byte ^ u8::from(flips) << 5
-    }
-
-    /// Fills `room` with `bytes`, of which it changes those in ASCII.
-    #[inline(always)]
+    /// Fills `room` with `bytes`, of which it changes those in ASCII. Each loop is one that vectorizes.
     pub fn write_bytes(self, bytes: &[u8], room: &mut [u8]) {
-        if matches!(self, Change::Capitalize | Change::Title) && !bytes.is_empty() {
-            room[0] = self.of_byte(None, bytes[0]);
-            for ((to, &byte), &previous) in room[1..].iter_mut().zip(&bytes[1..]).zip(bytes) {
-                *to = self.of_byte(Some(byte_flags(previous)), byte);
+        match self {
+            Change::Upper => room.iter_mut().zip(bytes).for_each(|(to, byte)| *to = byte.to_ascii_uppercase()),
+            Change::Swap => {
+                room.iter_mut().zip(bytes).for_each(|(to, byte)| *to = byte ^ u8::from(is_letter(*byte)) << 5)
             }
-        } else {
-            room.iter_mut().zip(bytes).for_each(|(to, &byte)| *to = self.of_byte(None, byte));
+            Change::Title if !bytes.is_empty() => {
+                room[1..].iter_mut().zip(&bytes[1..]).zip(bytes).for_each(|((to, &byte), &previous)| {
+                    *to = if is_letter(byte) { byte & !0x20 | u8::from(is_letter(previous)) << 5 } else { byte };
+                })
+            }
+            _ => room.iter_mut().zip(bytes).for_each(|(to, byte)| *to = byte.to_ascii_lowercase()),
+        }
+        if let (Change::Capitalize | Change::Title, [to, ..], [first, ..]) = (self, room, bytes) {
+            *to = first.to_ascii_uppercase();
         }
     }
 
@@ -63,7 +59,9 @@ impl Change {
                 |c, room| {
                     let flags = traits::flags(c);
                     let changed = match self.choose(previous, flags) {
-                        _ if c < 0x80 => self.of_byte(previous, c as u8).into(),
+                        Some(Case::Lower | Case::Folded) if c < 0x80 => (c as u8).to_ascii_lowercase().into(),
+                        Some(_) if c < 0x80 => (c as u8).to_ascii_uppercase().into(),
+                        _ if flags & CASED == 0 => c,
                         Some(Case::Lower) if c == u32::from('Σ') => return None,
                         case => case.map_or(Some(c), |case| case.single(c))?,
                     };
@@ -81,10 +79,9 @@ impl Change {
     }
 }
 
-/// As much of its flags as a change of case needs, in a form that vectorizes.
 #[inline(always)]
-fn byte_flags(byte: u8) -> u16 {
-    if byte.is_ascii_alphabetic() { CASED } else { 0 }
+fn is_letter(byte: u8) -> bool {
+    (byte | 0x20).wrapping_sub(b'a') < 26
 }
 
 /// Whether the letter at `offset` follows a cased letter and is followed by none.

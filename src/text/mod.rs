@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+mod builder;
 pub mod case;
 mod equal;
 mod error;
@@ -24,7 +25,8 @@ pub mod suggest;
 pub mod traits;
 pub mod unicode;
 
+pub use builder::TextBuf;
 pub use equal::same_bytes;
 pub use error::{Error, Result};
 pub use str_like::{Buffer, StrLike};
-pub use string::{ByteMap, Text, TextBuf, encode_code_point};
+pub use string::{Text, encode_code_point};

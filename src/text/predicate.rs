@@ -1,7 +1,7 @@
 //! The `is...` methods of `str` and `bytes`. For `bytes`, only ASCII has any property.
 
 use super::traits::{self, ALNUM, ALPHA, DECIMAL, DIGIT, IDENTIFIER, LOWER, NUMERIC, PRINTABLE, TITLE, UPPER};
-use super::{StrLike, Text, scan, unicode};
+use super::{StrLike, Text, scan, search, unicode};
 
 #[inline(always)]
 fn flags<'a, S: StrLike<'a>>(s: S) -> impl Iterator<Item = u16> {
@@ -15,9 +15,10 @@ fn flags<'a, S: StrLike<'a>>(s: S) -> impl Iterator<Item = u16> {
 
 /// Whether there are characters, and each has one of the `wanted` flags. `in_ascii` tells the same of a byte.
 #[inline(always)]
-fn all<'a>(s: impl StrLike<'a>, wanted: u16, in_ascii: impl Fn(&u8) -> bool) -> bool {
+fn all<'a, S: StrLike<'a>>(s: S, wanted: u16, in_ascii: impl Fn(&u8) -> bool) -> bool {
     let rest = s.part(if s.raw().len() < 32 { 0 } else { scan::run(s.raw(), |byte| in_ascii(&byte)) }..);
-    !s.raw().is_empty() && flags(rest).all(|flags| flags & wanted != 0)
+    let is_wanted = |c| (S::IS_TEXT || c < 0x80) && traits::has(c, wanted);
+    !s.raw().is_empty() && search::prefix_len(rest, is_wanted) == rest.raw().len()
 }
 
 pub fn is_alpha<'a>(s: impl StrLike<'a>) -> bool {
@@ -33,8 +34,7 @@ pub fn is_digit<'a>(s: impl StrLike<'a>) -> bool {
 }
 
 pub fn is_space<'a, S: StrLike<'a>>(s: S) -> bool {
-    let rest = s.part(scan::run(s.raw(), |byte| byte == b' ')..);
-    !s.raw().is_empty() && super::search::lstrip(rest, None).raw().is_empty()
+    !s.raw().is_empty() && search::lstrip(s, None).raw().is_empty()
 }
 
 pub fn is_decimal(text: Text<'_>) -> bool {

@@ -2,7 +2,8 @@
 
 use super::scan::{self, below, equal};
 use super::search::first_where;
-use super::{StrLike, Text, TextBuf, traits};
+use super::{Buffer, StrLike, Text, TextBuf, traits};
+use crate::scratch::ByteBuf;
 
 /// Passes the bytes that may start a character which `repr` escapes between these quotes.
 #[inline(always)]
@@ -18,20 +19,21 @@ pub fn is_plain(bytes: &[u8]) -> bool {
 
 /// Appends Python's `repr` of a `str` or `bytes`.
 #[inline]
-pub fn push_repr<'a, S: StrLike<'a>>(out: &mut TextBuf, s: S) {
+pub fn push_repr<'a, S: StrLike<'a>>(out: &mut impl Buffer, s: S) {
+    let out = out.raw_mut();
     let (bytes, opening): (_, &[u8]) = (s.raw(), if S::IS_TEXT { b"" } else { b"b" });
-    out.0.extend_from_slice(opening);
+    out.extend_from_slice(opening);
     if is_plain(bytes) {
-        out.0.push(b'\'');
-        out.0.extend_from_slice(bytes);
-        return out.0.push(b'\'');
+        out.push(b'\'');
+        out.extend_from_slice(bytes);
+        return out.push(b'\'');
     }
     let has = |byte| scan::find_byte(bytes, byte).is_some();
     let quote = if has(b'\'') && !has(b'"') { b'"' } else { b'\'' };
     let is_escaped = |c| c < 0x80 || !S::IS_TEXT || !traits::has(c, traits::PRINTABLE);
-    out.0.push(quote);
+    out.push(quote);
     push_escaped(out, s, |rest| first_where(rest, |word| may_be_escaped(word, quote), is_escaped));
-    out.0.push(quote);
+    out.push(quote);
 }
 
 /// Python's `repr` of a `str` or `bytes`.
@@ -45,18 +47,23 @@ pub fn repr<'a>(s: impl StrLike<'a>) -> TextBuf {
 /// Escapes whatever is not ASCII. Given the `repr` of an object, this is its `ascii`.
 pub fn escape_non_ascii(text: Text<'_>) -> TextBuf {
     let mut out = TextBuf::with_capacity(text.len());
-    push_escaped(&mut out, text, |rest| scan::until(rest.as_bytes(), |word| word));
+    push_escaped(&mut out.0, text, |rest| ascii_len(rest.as_bytes()));
     out
 }
 
 #[inline(always)]
-fn push_escaped<'a, S: StrLike<'a>>(out: &mut TextBuf, mut rest: S, plain_len: impl Fn(S) -> usize) {
+fn ascii_len(bytes: &[u8]) -> usize {
+    if bytes.first() >= Some(&0x80) { 0 } else { scan::until(bytes, |word| word) }
+}
+
+#[inline(always)]
+fn push_escaped<'a, S: StrLike<'a>>(out: &mut ByteBuf, mut rest: S, plain_len: impl Fn(S) -> usize) {
     loop {
         let plain = plain_len(rest);
-        out.0.extend_from_slice(&rest.raw()[..plain]);
+        out.extend_from_slice(&rest.raw()[..plain]);
         let Some((c, len)) = rest.char_at(plain) else { return };
-        let written = out.0.spare(MAX_ESCAPE).first_chunk_mut().map_or(0, |room| write_escape(c, room));
-        out.0.advance(written);
+        let written = out.spare(MAX_ESCAPE).first_chunk_mut().map_or(0, |room| write_escape(c, room));
+        out.advance(written);
         rest = rest.part(plain + len..);
     }
 }
@@ -93,11 +100,16 @@ pub fn write_hex_escape(c: u32, room: &mut [u8; MAX_ESCAPE]) -> usize {
 /// Eight digits in lower case, the most significant first.
 #[inline(always)]
 pub fn hex_digits(number: u32) -> [u8; 8] {
-    let spread = |bits: u64, shift: u32, mask: u64| (bits | bits << shift) & mask;
-    let halves = spread(number.into(), 16, 0x0000_FFFF_0000_FFFF);
-    let nibbles = spread(spread(halves, 8, 0x00FF_00FF_00FF_00FF), 4, scan::splat(15));
-    let letters = (nibbles + scan::splat(6)) >> 4 & scan::splat(1);
-    (nibbles + scan::splat(b'0') + letters * u64::from(b'a' - b'0' - 10)).to_be_bytes()
+    static PAIRS: [[u8; 2]; 256] = {
+        let (mut pairs, mut byte) = ([[0; 2]; 256], 0);
+        while byte < 256 {
+            pairs[byte] = [b"0123456789abcdef"[byte >> 4], b"0123456789abcdef"[byte & 15]];
+            byte += 1;
+        }
+        pairs
+    };
+    let pair = |shift: u32| u64::from(u16::from_le_bytes(PAIRS[usize::from((number >> shift) as u8)]));
+    (pair(24) | pair(16) << 16 | pair(8) << 32 | pair(0) << 48).to_le_bytes()
 }
 
 #[cfg(test)]

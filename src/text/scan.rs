@@ -3,6 +3,8 @@
 //! A test of a word sets the top bit of the first byte that passes, and of none before it. Tests combine with `|`, and
 //! the word itself is the test for bytes outside ASCII.
 
+use crate::scratch::ByteBuf;
+
 const ONES: u64 = u64::MAX / 255;
 pub(super) const TOPS: u64 = ONES << 7;
 
@@ -70,7 +72,26 @@ pub fn is_ascii(bytes: &[u8]) -> bool {
         let words = [0, 8, 16].map(|at: usize| first_word(&bytes[at.min(bytes.len() - 8)..]));
         return merge(words[0] | words[1] | words[2], last) & TOPS == 0;
     }
-    merge(0, last) & TOPS == 0 && bytes.as_chunks().0.chunks(32).all(|block| block.iter().fold(0, merge) & TOPS == 0)
+    merge(0, last) & TOPS == 0 && are_ascii(bytes.as_chunks().0)
+}
+
+fn are_ascii(words: &[[u8; 8]]) -> bool {
+    words.chunks(32).all(|block| block.iter().fold(0, |all, &word| all | u64::from_ne_bytes(word)) & TOPS == 0)
+}
+
+/// Appends the leading bytes that are ASCII, and gives the rest.
+#[inline(always)]
+pub fn copy_ascii<'a>(mut bytes: &'a [u8], out: &mut ByteBuf) -> &'a [u8] {
+    loop {
+        let word = first_word(bytes);
+        let len = ((word & TOPS).trailing_zeros() as usize / 8).min(bytes.len());
+        out.spare(8).copy_from_slice(&word.to_le_bytes());
+        out.advance(len);
+        bytes = &bytes[len..];
+        if len < 8 {
+            return bytes;
+        }
+    }
 }
 
 /// The offset of the first `byte`.

@@ -4,7 +4,7 @@
 
 use memchr::memmem;
 
-use super::{Buffer, StrLike, scan};
+use super::{Buffer, StrLike, same_bytes, scan};
 
 /// Below this many bytes, preparing a vectorized search costs more than it saves.
 const SHORT: usize = 64;
@@ -20,29 +20,38 @@ pub fn find<'a, S: StrLike<'a>>(haystack: S, needle: S) -> Option<usize> {
 }
 
 fn find_several(haystack: &[u8], needle: &[u8]) -> Option<usize> {
-    let last = needle.len() - 1;
-    let places = haystack.len().checked_sub(last)?;
-    for start in (0..places.min(SHORT)).step_by(8) {
-        let differs = |at: usize| scan::first_word(&haystack[start + at..]) ^ scan::splat(needle[at]);
-        let mut candidates = scan::below(differs(0) | differs(last), 1) & scan::TOPS;
-        while candidates != 0 {
-            let at = start + candidates.trailing_zeros() as usize / 8;
-            if at < places && starts_with(&haystack[at..], needle) {
+    let [first, .., last] = *needle else { return None };
+    let lasts = haystack.get(needle.len() - 1..)?;
+    let places = lasts.len().min(SHORT);
+    let ((firsts, first_tail), (ends, end_tail)) = (haystack[..places].as_chunks(), lasts[..places].as_chunks());
+    // Eight places at a time are tried for the needle's first and last bytes.
+    let candidates = |firsts: u64, ends: u64| scan::below(firsts ^ scan::splat(first) | ends ^ scan::splat(last), 1);
+    let confirm = |start: usize, candidates: u64| {
+        let mut left = candidates & scan::TOPS;
+        while left != 0 {
+            let at = start + left.trailing_zeros() as usize / 8;
+            if at < places && same_bytes(&haystack[at..][..needle.len()], needle) {
                 return Some(at);
             }
-            candidates &= candidates - 1;
+            left &= left - 1;
+        }
+        None
+    };
+    for (nth, (&firsts, &ends)) in firsts.iter().zip(ends).enumerate() {
+        if let found @ Some(_) = confirm(nth * 8, candidates(u64::from_le_bytes(firsts), u64::from_le_bytes(ends))) {
+            return found;
         }
     }
-    if places <= SHORT { None } else { memmem::find(&haystack[SHORT..], needle).map(|at| SHORT + at) }
+    if lasts.len() > SHORT {
+        return memmem::find(&haystack[SHORT..], needle).map(|at| SHORT + at);
+    }
+    confirm(firsts.len() * 8, candidates(scan::first_word(first_tail), scan::first_word(end_tail)))
 }
 
 /// `bytes.starts_with(prefix)`, with no call for a short one.
 #[inline(always)]
 pub fn starts_with(bytes: &[u8], prefix: &[u8]) -> bool {
-    bytes.get(..prefix.len()).is_some_and(|start| match prefix.len() {
-        ..=8 => scan::first_word(start) == scan::first_word(prefix),
-        _ => start == prefix,
-    })
+    bytes.get(..prefix.len()).is_some_and(|start| same_bytes(start, prefix))
 }
 
 #[inline(always)]
@@ -121,14 +130,15 @@ pub fn replace<'a, S: StrLike<'a>>(s: S, old: S, new: S, max_count: usize) -> (S
 /// `scan::until` that passes the first byte of every such character, and no byte in the middle of one.
 #[inline(always)]
 pub(super) fn first_where<'a>(s: impl StrLike<'a>, suspects: impl Fn(u64) -> u64, test: impl Fn(u32) -> bool) -> usize {
-    let mut offset = 0;
-    loop {
-        offset += scan::until(&s.raw()[offset..], &suspects);
-        match s.char_at(offset) {
-            Some((c, len)) if !test(c) => offset += len,
-            _ => return offset,
+    let mut offset = scan::until(s.raw(), &suspects);
+    while let Some((_, len)) = s.char_at(offset).filter(|&(c, _)| !test(c)) {
+        offset += len;
+        // In most scripts, one suspect follows another.
+        if s.raw().get(offset).is_some_and(|&byte| suspects(byte.into()) & 0x80 == 0) {
+            offset += scan::until(&s.raw()[offset..], &suspects);
         }
     }
+    offset
 }
 
 /// The length in bytes of the leading characters that pass `test`.
@@ -162,7 +172,14 @@ fn is_among<'a, S: StrLike<'a>>(c: u32, chars: S) -> bool {
 /// Drops leading `chars`, or whitespace.
 #[inline(always)]
 pub fn lstrip<'a, S: StrLike<'a>>(s: S, chars: Option<S>) -> S {
-    s.part(chars.map_or_else(|| prefix_len(s, S::is_space), |chars| prefix_len(s, |c| is_among(c, chars)))..)
+    if let Some(chars) = chars {
+        return s.part(prefix_len(s, |c| is_among(c, chars))..);
+    }
+    let mut rest = s;
+    while rest.raw().first_chunk() == Some(&[b' '; 8]) {
+        rest = rest.part(8..);
+    }
+    rest.part(prefix_len(rest, S::is_space)..)
 }
 
 /// Drops trailing `chars`, or whitespace.

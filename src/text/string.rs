@@ -1,4 +1,4 @@
-//! Borrowed and owned Python strings, and their encoding.
+//! Borrowed Python strings, and their encoding.
 
 use std::fmt::{self, Write};
 use std::iter::FusedIterator;
@@ -49,7 +49,7 @@ impl<'a> Text<'a> {
         self.0.is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_ascii(self) -> bool {
         scan::is_ascii(self.0)
     }
@@ -96,6 +96,25 @@ impl<'a> Text<'a> {
     #[inline(always)]
     pub fn slice(self, bytes: impl RangeBounds<usize>) -> Text<'a> {
         Text(between(self.0, bytes))
+    }
+
+    /// Appends the first code point and every `step`th after it, `count` in all.
+    pub fn push_every(self, out: &mut ByteBuf, step: usize, count: usize) {
+        let Some(span) = count.checked_sub(1).map(|gaps| gaps * step + 1) else { return };
+        if step > 8 {
+            let rests = std::iter::successors(Some(self), |rest| Some(rest.slice(rest.offset_of(step)..)));
+            return rests.take(count).for_each(|rest| out.extend_from_slice(&rest.0[..rest.offset_of(1)]));
+        }
+        // Every byte is written, and those of the code points that are passed over are then written over.
+        let bytes = &self.0[..self.offset_of(span)];
+        let (room, mut used, mut phase) = (out.spare(bytes.len()), 0, step - 1);
+        for &byte in bytes {
+            phase += usize::from(!is_continuation(byte));
+            phase = if phase == step { 0 } else { phase };
+            room[used] = byte;
+            used += usize::from(phase == 0);
+        }
+        out.advance(used);
     }
 
     /// Fills `room`, which is as long, with the code points in reverse order.
@@ -230,13 +249,6 @@ impl<'a> From<&'a String> for Text<'a> {
     }
 }
 
-impl<'a> From<&'a TextBuf> for Text<'a> {
-    #[inline]
-    fn from(text: &'a TextBuf) -> Self {
-        text.as_text()
-    }
-}
-
 impl PartialEq<&str> for Text<'_> {
     #[inline]
     fn eq(&self, other: &&str) -> bool {
@@ -302,133 +314,9 @@ impl DoubleEndedIterator for CodePoints<'_> {
 
 impl FusedIterator for CodePoints<'_> {}
 
-/// For each byte, an encoded code point and its length, or a length of 0.
-pub type ByteMap = [([u8; 4], u8); 256];
-
-/// A Python string under construction.
-pub struct TextBuf(pub(super) ByteBuf);
-
-impl Default for TextBuf {
-    #[inline]
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl TextBuf {
-    #[inline]
-    pub const fn new() -> Self {
-        Self(ByteBuf::up_to(Text::MAX_LEN))
-    }
-
-    #[inline]
-    pub fn with_capacity(bytes: usize) -> Self {
-        let mut text = Self::new();
-        text.0.reserve(bytes);
-        text
-    }
-
-    #[inline(always)]
-    pub fn push<'a>(&mut self, text: impl Into<Text<'a>>) {
-        self.0.extend_from_slice(text.into().0);
-    }
-
-    #[inline]
-    pub fn push_code_point(&mut self, code_point: u32) {
-        let len = self.0.spare(4).first_chunk_mut().map_or(0, |room| encode_code_point(code_point, room).len());
-        self.0.advance(len);
-    }
-
-    /// Appends the code points for `bytes` up to the first that has none, and tells how many that was.
-    pub fn push_mapped(&mut self, bytes: &[u8], map: &ByteMap) -> usize {
-        let mut count = 0;
-        for batch in bytes.chunks(1024) {
-            let (room, mut used, start) = (self.0.spare(batch.len() * 4), 0, count);
-            for (encoded, len) in batch.iter().map(|&byte| map[usize::from(byte)]).take_while(|&(_, len)| len > 0) {
-                room[used..used + 4].copy_from_slice(&encoded);
-                (used, count) = (used + usize::from(len), count + 1);
-            }
-            self.0.advance(used);
-            if count - start < batch.len() {
-                break;
-            }
-        }
-        count
-    }
-
-    #[inline]
-    pub fn as_text(&self) -> Text<'_> {
-        Text(&self.0)
-    }
-
-    /// The length in bytes.
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    #[inline]
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
-}
-
-impl Write for TextBuf {
-    #[inline]
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.push(text);
-        Ok(())
-    }
-}
-
-impl From<String> for TextBuf {
-    fn from(text: String) -> Self {
-        Text::from(&text).into()
-    }
-}
-
-impl From<Text<'_>> for TextBuf {
-    fn from(text: Text<'_>) -> Self {
-        let mut copy = Self::new();
-        copy.push(text);
-        copy
-    }
-}
-
-impl Extend<char> for TextBuf {
-    fn extend<I: IntoIterator<Item = char>>(&mut self, characters: I) {
-        characters.into_iter().for_each(|c| self.push_code_point(c.into()));
-    }
-}
-
-impl FromIterator<u32> for TextBuf {
-    fn from_iter<I: IntoIterator<Item = u32>>(code_points: I) -> Self {
-        let mut text = Self::new();
-        code_points.into_iter().for_each(|code_point| text.push_code_point(code_point));
-        text
-    }
-}
-
-impl fmt::Display for TextBuf {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(&self.as_text(), f)
-    }
-}
-
-impl fmt::Debug for TextBuf {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(&self.as_text(), f)
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::text::TextBuf;
 
     #[test]
     fn every_code_point_survives_encoding_in_order() {

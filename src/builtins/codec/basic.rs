@@ -1,8 +1,8 @@
 //! UTF-8, ASCII and Latin-1.
 
-use super::driver::{Encoder, Stop, decode_with, put_byte};
+use super::driver::{Encoder, Stop, decode_with};
 use crate::ops::native::prelude::*;
-use crate::text::{ByteMap, encode_code_point, scan};
+use crate::text::{encode_code_point, scan};
 
 #[inline]
 pub fn encode_utf8(t: &Thread, string: Gc<Str>, errors: &str) -> Result<Gc<Bytes>> {
@@ -26,7 +26,18 @@ fn encode_below(t: &Thread, string: Gc<Str>, errors: &str, limit: u32, encoder: 
     if string.is_ascii() {
         return Ok(string.to_bytes(t));
     }
-    encoder.run(t, string, errors, ByteBuf::new(), |c, room| (c < limit).then(|| put_byte(c as u8, room)))
+    encoder.run_by(t, string, errors, ByteBuf::new(), &mut |text, out| {
+        let mut rest = text.as_bytes();
+        loop {
+            match scan::copy_ascii(rest, out) {
+                [first @ 0xC2..=0xC3, second, after @ ..] if limit > 128 => {
+                    out.push(first << 6 | second & 0x3F);
+                    rest = after;
+                }
+                rest => return Ok(rest.len()),
+            }
+        }
+    })
 }
 
 /// The count of code points, if the bytes are UTF-8.
@@ -71,20 +82,14 @@ pub fn decode_ascii(t: &Thread, bytes: &[u8], errors: &str) -> Result<Gc<Str>> {
     Ok(decoded?.0)
 }
 
-static LATIN_1: ByteMap = {
-    let (mut map, mut byte) = ([([0; 4], 0); 256], 0);
-    while byte < 256 {
-        map[byte].1 = encode_code_point(byte as u32, &mut map[byte].0).len() as u8;
-        byte += 1;
-    }
-    map
-};
-
 pub fn decode_latin1(t: &Thread, bytes: &[u8]) -> Gc<Str> {
     if scan::is_ascii(bytes) {
         return Str::with_len(t, Text::from_encoded(bytes), bytes.len());
     }
-    let mut out = TextBuf::new();
-    out.push_mapped(bytes, &LATIN_1);
-    Str::with_len(t, out.as_text(), bytes.len())
+    let (mut out, mut rest) = (ByteBuf::with_capacity(bytes.len()), bytes);
+    while let [byte, after @ ..] = scan::copy_ascii(rest, &mut out) {
+        out.extend_from_slice(&[0xC0 | byte >> 6, byte & 0xBF]);
+        rest = after;
+    }
+    Str::with_len(t, Text::from_encoded(&out), bytes.len())
 }

@@ -238,6 +238,9 @@ impl View {
 
     #[inline(always)]
     fn item_at(&self, t: &Thread, offset: usize) -> Result<Value> {
+        if self.format.as_bytes() == b"B" {
+            return self.read(t, |storage| Value::small(storage[offset].into()));
+        }
         let format = Format::of(self)?;
         format.unpack(t, self.read(t, |storage| format.load(&storage[offset..]))?)
     }

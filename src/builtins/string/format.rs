@@ -2,7 +2,7 @@
 
 use crate::ops::native::prelude::*;
 use crate::text::format::template::{self, Accessor, Key, Numbering, Pieces};
-use crate::text::search::starts_with;
+use crate::text::same_bytes;
 
 /// Where the fields of a template come from.
 #[derive(Clone, Copy)]
@@ -73,9 +73,7 @@ impl Renderer<'_> {
                 None => raise!(IndexError, "Replacement index {index} out of range for positional args tuple"),
             },
             (Key::Name(name), Source::Arguments(arguments)) => {
-                let found = arguments.keywords().find(|(keyword, _)| {
-                    keyword.byte_len() == name.len() && starts_with(keyword.as_bytes(), name.as_bytes())
-                });
+                let found = arguments.keywords().find(|(keyword, _)| same_bytes(keyword.as_bytes(), name.as_bytes()));
                 found.ok_or_else(|| Error::key(t, Str::new(t, name).into()))?.1
             }
             (Key::Index(_), Source::Mapping(_)) => raise!(ValueError, "Format string contains positional fields"),

@@ -16,7 +16,7 @@ use super::codec;
 use crate::ops::native::prelude::*;
 use crate::text::case::Change;
 use crate::text::format::Spec;
-use crate::text::{StrLike, predicate, search};
+use crate::text::{predicate, search};
 
 /// An optional argument for which `None` is as wrong as any other type.
 pub struct Given<T>(pub Option<T>);
@@ -226,11 +226,7 @@ fn pick_code_points(t: &Thread, string: Gc<Str>, picked: ops::Picked) -> Gc<Str>
     let bytes = if step == 1 {
         &text.as_bytes()[..text.offset_of(picked.count)]
     } else {
-        let mut rest = text;
-        for _ in 0..picked.count {
-            forward.extend_from_slice(&rest.as_bytes()[..rest.char_at(0).map_or(0, |(_, len)| len)]);
-            rest = rest.slice(rest.offset_of(step as usize)..);
-        }
+        text.push_every(&mut forward, step as usize, picked.count);
         &forward
     };
     match Text::from_encoded(bytes) {

@@ -7,7 +7,7 @@ use crate::object::exceptions::TypeError;
 use crate::ops::native::prelude::*;
 use crate::text::format::percent::{Conversion, Cursor, Kind as Wanted};
 use crate::text::number::{self, IntRef};
-use crate::text::{Buffer, StrLike};
+use crate::text::{Buffer, StrLike, quote};
 
 /// `template % values`
 pub fn format<S: Stringy>(t: &Thread, template: S, values: Value) -> Result<Value> {
@@ -74,6 +74,12 @@ fn push_bare<S: Stringy>(out: &mut impl Buffer, code: u32, value: Value) -> bool
         (Ok(b'd' | b'i' | b'r'), Some(int)) => number::push_decimal(out, int),
         (Ok(b's'), Some(int)) if S::IS_TEXT => number::push_decimal(out, int),
         (Ok(b's'), None) if let Some(text) = text() => out.raw_mut().extend_from_slice(text),
+        (Ok(b'r'), None)
+            if S::IS_TEXT
+                && let Some(text) = text() =>
+        {
+            quote::push_repr(out, Text::from_encoded(text))
+        }
         _ => return false,
     }
     true

@@ -69,7 +69,14 @@ impl Receiver {
     /// Whether the index of a plan proves that the instance has no attribute of its own under the name.
     #[inline(always)]
     pub fn cannot_shadow(self, shadowing: usize) -> bool {
-        self.cell().is_none_or(|cell| usize::from(cell.header().words.load(Acquire)) >= shadowing)
+        self.cell().is_none_or(|cell| usize::from(cell.header().words.load(Acquire)) >= shadowing || self.lacks_dict())
+    }
+
+    /// Whether it is a native object, such as a stream, whose dict has not been made.
+    #[inline(always)]
+    fn lacks_dict(self) -> bool {
+        std::hint::cold_path();
+        self.value.kind() == Kind::Native && self.value.dict_field(self.class).is_none_or(|dict| dict.get().is_none())
     }
 
     /// Whether it is a native object, such as a file, that could have attributes of its own but has never had one.

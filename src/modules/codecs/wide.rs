@@ -59,6 +59,13 @@ impl<const UNIT: usize> Wide<UNIT> {
         if order == UNKNOWN {
             Text::from("\u{feff}").transcode(&mut out, |c, room| Self::put(c, is_big(order), room));
         }
+        if string.is_ascii() {
+            let units = out.spare(string.len() * UNIT).as_chunks_mut::<UNIT>().0.iter_mut().zip(string.as_bytes());
+            let low = if is_big(order) { UNIT - 1 } else { 0 };
+            units.for_each(|(unit, &byte)| *unit = std::array::from_fn(|at| if at == low { byte } else { 0 }));
+            out.advance(string.len() * UNIT);
+            return Ok((Bytes::new(t, &out), string.len()));
+        }
         let encoder = Encoder { encoding: self.name(order), reason: "surrogates not allowed", unit: UNIT };
         let encoded = match is_big(order) {
             true => encoder.run(t, string, errors.0, out, |c, room| Self::put(c, true, room)),

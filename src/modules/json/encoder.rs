@@ -1,11 +1,12 @@
 //! Writing JSON.
 
 use super::{ESCAPES, plain_len, require_string};
+use crate::builtins::codec::driver::put_byte;
 use crate::builtins::int;
 use crate::builtins::string::percent::full_type_name;
 use crate::builtins::string::shared::write_repeated;
 use crate::ops::native::prelude::*;
-use crate::text::{Buffer, StrLike, number, quote, unicode};
+use crate::text::{Buffer, number, quote, unicode};
 
 const ACTIVITY: &str = " while encoding a JSON object";
 
@@ -92,26 +93,35 @@ fn push_quoted(out: &mut TextBuf, text: Text, is_ascii_only: bool) {
 
 #[inline(never)]
 fn push_escaped(out: &mut TextBuf, mut text: Text, is_ascii_only: bool) {
-    let unit = |unit: u32| {
-        let [.., a, b, c, d] = quote::hex_digits(unit);
-        [b'\\', b'u', a, b, c, d]
+    let unit = |unit: u32, room: &mut [u8]| {
+        room[..2].copy_from_slice(b"\\u");
+        room[2..6].copy_from_slice(&quote::hex_digits(unit)[4..]);
     };
-    loop {
-        let plain = if is_ascii_only && text.as_bytes().first() >= Some(&0x80) {
-            0
-        } else {
-            plain_len(text.as_bytes(), is_ascii_only)
-        };
-        out.push(text.slice(..plain));
-        let Some((c, len)) = text.char_at(plain) else { return };
+    let put = |c: u32, room: &mut [u8; 12]| {
         match c {
-            ..0x80 if let Some(&(letter, _)) = ESCAPES.iter().find(|escape| c == escape.1.into()) => {
-                out.raw_mut().extend_from_slice(&[b'\\', letter]);
+            0x80..0x1_0000 if is_ascii_only => unit(c, room),
+            ..0x20 | 0x22 | 0x5c if let Some(&(letter, _)) = ESCAPES.iter().find(|escape| c == escape.1.into()) => {
+                (room[0], room[1]) = (b'\\', letter);
+                return Some(2);
             }
-            ..0x1_0000 => out.raw_mut().extend_from_slice(&unit(c)),
-            _ => unicode::utf16_units(c).for_each(|half| out.raw_mut().extend_from_slice(&unit(half))),
+            0x20..0x7f => return Some(put_byte(c as u8, room)),
+            0x7f.. if !is_ascii_only => return None,
+            ..0x1_0000 => unit(c, room),
+            _ => {
+                unicode::utf16_units(c).zip(room.chunks_mut(6)).for_each(|(half, room)| unit(half, room));
+                return Some(12);
+            }
         }
-        text = text.slice(plain + len..);
+        Some(6)
+    };
+    while !text.is_empty() {
+        let plain = plain_len(text.as_bytes(), is_ascii_only);
+        out.push(text.slice(..plain));
+        text = text.slice(plain..);
+        // Where one character is outside ASCII, more are likely to be near.
+        let near = if is_ascii_only && text.as_bytes().first() >= Some(&0x80) { 64 } else { 1 };
+        let stretch = text.slice(..text.offset_of(near));
+        text = text.slice(stretch.len() - stretch.transcode(out.raw_mut(), put).len()..);
     }
 }
 

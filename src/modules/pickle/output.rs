@@ -36,6 +36,11 @@ impl<'t> Output<'t> {
         self.bytes.push(b'\n');
     }
 
+    #[inline(never)]
+    pub fn number_line(&mut self, opcode: u8, number: i64) {
+        self.line(opcode, number.to_string());
+    }
+
     /// An opcode, a length in `width` bytes, and the data. Large data goes between frames.
     #[inline(always)]
     pub fn counted(&mut self, opcode: u8, width: usize, data: &[u8]) -> Result<()> {

@@ -70,7 +70,7 @@ fn trim_sign(mut bytes: &[u8]) -> &[u8] {
 }
 
 impl Saver<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn save(&mut self, object: Value) -> Result<()> {
         self.out.boundary()?;
         self.t.poll()?;
@@ -167,7 +167,7 @@ impl Saver<'_> {
         self.memo?.index_of(object)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remember(&mut self, object: Value) -> Result<()> {
         let Some(memo) = self.memo else { return Ok(()) };
         let index = memo.len();
@@ -183,9 +183,10 @@ impl Saver<'_> {
         self.memo_op([GET, BINGET, LONG_BINGET], index);
     }
 
+    #[inline]
     fn memo_op(&mut self, [text, short, long]: [u8; 3], index: usize) {
         match u8::try_from(index) {
-            _ if self.options.protocol == 0 => self.out.line(text, index.to_string()),
+            _ if self.options.protocol == 0 => self.out.number_line(text, index as i64),
             Ok(index) => self.out.op_with(short, &[index]),
             Err(_) => self.out.op_with(long, &(index as u32).to_le_bytes()),
         }
@@ -193,7 +194,7 @@ impl Saver<'_> {
 
     fn save_int(&mut self, int: Value) -> Result<()> {
         match (self.options.protocol, int.as_i64().and_then(|int| i32::try_from(int).ok())) {
-            (0, Some(int)) => self.out.line(INT, int.to_string()),
+            (0, Some(int)) => self.out.number_line(INT, int.into()),
             (_, Some(int @ 0..0x100)) => self.out.op_with(BININT1, &[int as u8]),
             (_, Some(int @ 0..0x10000)) => self.out.op_with(BININT2, &(int as u16).to_le_bytes()),
             (_, Some(int)) => self.out.op_with(BININT, &int.to_le_bytes()),
@@ -288,6 +289,7 @@ impl Saver<'_> {
     }
 
     /// Saves `items` in batches that `closer` ends, or singly if `is_single`.
+    #[inline(always)]
     fn batches<T>(
         &mut self,
         items: impl Iterator<Item = T>,
@@ -295,12 +297,19 @@ impl Saver<'_> {
         closer: u8,
         mut save: impl FnMut(&mut Self, T) -> Result<()>,
     ) -> Result<()> {
-        let mut items = items.peekable();
-        while items.peek().is_some() {
-            if !is_single {
+        let (batch, mut count) = (if is_single { 1 } else { BATCH }, 0);
+        for item in items {
+            if count == 0 && !is_single {
                 self.out.op(MARK);
             }
-            items.by_ref().take(if is_single { 1 } else { BATCH }).try_for_each(|item| save(self, item))?;
+            save(self, item)?;
+            count += 1;
+            if count == batch {
+                self.out.op(closer);
+                count = 0;
+            }
+        }
+        if count > 0 {
             self.out.op(closer);
         }
         Ok(())

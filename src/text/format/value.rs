@@ -3,7 +3,7 @@
 use super::layout::Number;
 use super::spec::{Align, Spec, show_code};
 use crate::scratch::ByteBuf;
-use crate::text::number::{IntRef, Notation, Style, push_magnitude};
+use crate::text::number::{IntRef, Notation, Style, push_magnitude, radix_of};
 use crate::text::{Error, Result, StrLike, Text, TextBuf, encode_code_point};
 
 #[inline(always)]
@@ -61,12 +61,8 @@ impl Spec {
         min_digits: usize,
         max_digits: usize,
     ) -> Result<()> {
-        let (radix, group) = match code {
-            b'b' => (2, 4),
-            b'o' => (8, 4),
-            b'x' | b'X' => (16, 4),
-            _ => (10, 3),
-        };
+        let radix = radix_of(code);
+        let group = if radix == 10 { 3 } else { 4 };
         let prefix: &[u8] = if self.alternate && radix != 10 { &[b'0', code] } else { &[] };
         value.with_digits(radix, max_digits, |whole| {
             if code == b'X' {

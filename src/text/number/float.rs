@@ -1,6 +1,6 @@
 //! Floats as correctly rounded decimal digits.
 
-use super::int::{SmallDigits, short_decimal};
+use super::int::{SmallDigits, push_decimal, short_decimal};
 use super::parse::parse_plain;
 use crate::scratch::ByteBuf;
 use crate::text::{Error, Result, TextBuf};
@@ -122,7 +122,7 @@ pub(in crate::text) fn push_magnitude(out: &mut ByteBuf, value: f64, style: Styl
     let exponent = decimal.point - 1;
     out.extend([b'e', if exponent < 0 { b'-' } else { b'+' }]);
     out.extend((exponent.abs() < 10).then_some(b'0'));
-    out.extend_from_slice(SmallDigits::new(exponent.abs() as i64).as_text().as_bytes());
+    push_decimal(out, exponent.abs() as i64);
 }
 
 /// Appends `0.digits * 10^point` with at least `places` digits after the point.

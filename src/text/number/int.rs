@@ -134,14 +134,6 @@ pub(super) struct SmallDigits {
 }
 
 impl SmallDigits {
-    /// Python's `str(value)`.
-    #[inline(always)]
-    pub fn new(value: i64) -> Self {
-        let mut digits = Self { buffer: [0; 64], start: 64 - decimal_len(value) };
-        write_decimal(digits.as_mut(), value);
-        digits
-    }
-
     #[inline(always)]
     pub(super) fn of_magnitude(value: u64, radix: u8) -> Self {
         let bits = radix.ilog2();
@@ -165,6 +157,17 @@ impl SmallDigits {
     #[inline(always)]
     pub fn as_text(&self) -> Text<'_> {
         Text::from_encoded(&self.buffer[self.start..])
+    }
+}
+
+/// The radix of an int's format code.
+#[inline(always)]
+pub(in crate::text) fn radix_of(code: u8) -> u8 {
+    match code {
+        b'b' => 2,
+        b'o' => 8,
+        b'x' | b'X' => 16,
+        _ => 10,
     }
 }
 
