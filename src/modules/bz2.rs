@@ -82,8 +82,7 @@ impl Compressor {
     fn run(&self, t: &Thread, mut input: &[u8], action: Action) -> Result<Vec<u8>> {
         let (mut output, shared) = (Vec::new(), &self.stream);
         loop {
-            t.reserve(STEP, 1)?;
-            output.reserve(STEP);
+            scratch::reserve(&mut output, STEP);
             let status = t.outside(|| {
                 let mut slot = shared.lock();
                 let stream = slot.as_mut()?;
@@ -131,13 +130,16 @@ impl Decompressor {
             if !input.is_empty() {
                 it.input.drain(..std::mem::take(&mut it.used));
             }
+            scratch::reserve(&mut it.input, input.len());
             Some(it.input.extend_from_slice(input))
         };
+        // The input is copied outside the runtime, where growth is not charged.
+        scratch::admit(input.len());
         self.with(t, feed).ok_or_else(|| error!(EOFError, "End of stream already reached"))?;
         let mut output = Vec::new();
         loop {
             let room = STEP.min(limit - output.len());
-            t.reserve(output.len() + room, 1)?;
+            scratch::reserve(&mut output, room);
             match self.with(t, |it| it.step(&mut output, room)) {
                 None => raise!(OSError, "Invalid data stream"),
                 Some(true) if output.len() < limit => t.poll()?,

@@ -5,9 +5,6 @@ use std::fmt::{self, Write};
 use super::{Text, encode_code_point};
 use crate::scratch::ByteBuf;
 
-/// For each byte, an encoded code point and its length, or a length of 0.
-type ByteMap = [([u8; 4], u8); 256];
-
 /// A Python string under construction.
 pub struct TextBuf(pub(super) ByteBuf);
 
@@ -42,14 +39,16 @@ impl TextBuf {
         self.0.advance(len);
     }
 
-    /// Appends the code points for `bytes` up to the first that has none, and tells how many that was.
-    pub fn push_mapped(&mut self, bytes: &[u8], map: &ByteMap) -> usize {
+    /// Appends a code point for each unit, until `put` declines one, and tells how many it took. `put` is lent room to
+    /// encode it in, and tells the length.
+    #[inline(always)]
+    pub fn push_decoded<U: Copy>(&mut self, units: &[U], put: impl Fn(U, &mut [u8; 4]) -> Option<usize>) -> usize {
         let mut count = 0;
-        for batch in bytes.chunks(1024) {
+        for batch in units.chunks(1024) {
             let (room, mut used, start) = (self.0.spare(batch.len() * 4), 0, count);
-            for (encoded, len) in batch.iter().map(|&byte| map[usize::from(byte)]).take_while(|&(_, len)| len > 0) {
-                room[used..used + 4].copy_from_slice(&encoded);
-                (used, count) = (used + usize::from(len), count + 1);
+            for &unit in batch {
+                let Some(len) = room[used..].first_chunk_mut().and_then(|room| put(unit, room)) else { break };
+                (used, count) = (used + len, count + 1);
             }
             self.0.advance(used);
             if count - start < batch.len() {

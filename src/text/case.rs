@@ -39,7 +39,8 @@ impl Change {
             }
             Change::Title if !bytes.is_empty() => {
                 room[1..].iter_mut().zip(&bytes[1..]).zip(bytes).for_each(|((to, &byte), &previous)| {
-                    *to = if is_letter(byte) { byte & !0x20 | u8::from(is_letter(previous)) << 5 } else { byte };
+                    let case_bit = u8::from(is_letter(byte)) << 5;
+                    *to = byte & !case_bit | case_bit & u8::from(is_letter(previous)) << 5;
                 })
             }
             _ => room.iter_mut().zip(bytes).for_each(|(to, byte)| *to = byte.to_ascii_lowercase()),

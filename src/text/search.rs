@@ -23,29 +23,27 @@ fn find_several(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     let [first, .., last] = *needle else { return None };
     let lasts = haystack.get(needle.len() - 1..)?;
     let places = lasts.len().min(SHORT);
-    let ((firsts, first_tail), (ends, end_tail)) = (haystack[..places].as_chunks(), lasts[..places].as_chunks());
+    let (mut firsts, mut ends) = (&haystack[..places], &lasts[..places]);
     // Eight places at a time are tried for the needle's first and last bytes.
-    let candidates = |firsts: u64, ends: u64| scan::below(firsts ^ scan::splat(first) | ends ^ scan::splat(last), 1);
-    let confirm = |start: usize, candidates: u64| {
-        let mut left = candidates & scan::TOPS;
-        while left != 0 {
-            let at = start + left.trailing_zeros() as usize / 8;
-            if at < places && same_bytes(&haystack[at..][..needle.len()], needle) {
+    while !firsts.is_empty() {
+        let differences = scan::first_word(firsts) ^ scan::splat(first) | scan::first_word(ends) ^ scan::splat(last);
+        let mut candidates = scan::below(differences, 1) & scan::TOPS;
+        while candidates != 0 {
+            let at = places - firsts.len() + candidates.trailing_zeros() as usize / 8;
+            if at < places && starts_with(&haystack[at..], needle) {
                 return Some(at);
             }
-            left &= left - 1;
+            candidates &= candidates - 1;
         }
-        None
-    };
-    for (nth, (&firsts, &ends)) in firsts.iter().zip(ends).enumerate() {
-        if let found @ Some(_) = confirm(nth * 8, candidates(u64::from_le_bytes(firsts), u64::from_le_bytes(ends))) {
-            return found;
-        }
+        let passed = firsts.len().min(8);
+        (firsts, ends) = (&firsts[passed..], &ends[passed..]);
     }
-    if lasts.len() > SHORT {
-        return memmem::find(&haystack[SHORT..], needle).map(|at| SHORT + at);
-    }
-    confirm(firsts.len() * 8, candidates(scan::first_word(first_tail), scan::first_word(end_tail)))
+    if lasts.len() > SHORT { find_far(haystack, needle) } else { None }
+}
+
+#[inline(never)]
+fn find_far(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    memmem::find(&haystack[SHORT..], needle).map(|at| SHORT + at)
 }
 
 /// `bytes.starts_with(prefix)`, with no call for a short one.

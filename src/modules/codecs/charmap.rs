@@ -54,10 +54,15 @@ pub fn decode(t: &Thread, bytes: &[u8], errors: &str, mapping: Value) -> Result<
     if mapping.is_none() {
         return Ok(basic::decode_latin1(t, bytes));
     }
+    // For each byte that has been found in the table, its encoded character and the length of that.
     let (table, mut map) = (mapping.exact::<Str>(), [([0; 4], 0); 256]);
     let decoded = decode_with(t, bytes, "charmap", errors, |bytes, mut at, out| {
         loop {
-            at += out.push_mapped(&bytes[at..], &map);
+            at += out.push_decoded(&bytes[at..], |byte, room| {
+                let (encoded, len): &([u8; 4], u8) = &map[usize::from(byte)];
+                *room = *encoded;
+                (*len > 0).then_some(usize::from(*len))
+            });
             let Some(&byte) = bytes.get(at) else { return Ok(Stop::Done(at)) };
             let is_defined = match table {
                 Some(table) => {

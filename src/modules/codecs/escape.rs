@@ -11,7 +11,7 @@ use crate::text::{quote, unicode};
 #[inline(always)]
 fn put_escaped(c: u32, quoted: &[u8], room: &mut [u8; quote::MAX_ESCAPE]) -> usize {
     match u8::try_from(c) {
-        Ok(byte @ b' '..=b'~') if !quoted.iter().any(|&special| special == byte) => put_byte(byte, room),
+        Ok(byte @ b' '..=b'~') if !quoted.contains(&byte) => put_byte(byte, room),
         _ => quote::write_escape(c, room),
     }
 }

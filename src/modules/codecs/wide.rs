@@ -3,6 +3,7 @@
 use super::{Decoded, Encoded, Errors};
 use crate::builtins::codec::driver::{Encoder, Stop, decode_with};
 use crate::ops::native::prelude::*;
+use crate::text::encode_code_point;
 use crate::text::unicode::join_surrogates;
 
 // Byte orders, as Python numbers them.
@@ -105,13 +106,19 @@ impl<const UNIT: usize> Wide<UNIT> {
             true => Stop::fault(at..bytes.len(), reason),
             false => Stop::Done(at),
         };
-        while let Some(unit) = self.read(bytes, at, order) {
+        let put = |unit: [u8; UNIT], room: &mut [u8; 4]| {
+            let c = self.read(&unit, 0, order).filter(|&c| char::from_u32(c).is_some())?;
+            Some(encode_code_point(c, room).len())
+        };
+        loop {
+            at += UNIT * out.push_decoded(bytes[at..].as_chunks().0, put);
+            let Some(unit) = self.read(bytes, at, order) else { break };
             let fault = |reason| Stop::fault(at..at + UNIT, reason);
             match (unit, UNIT) {
                 (0xd800..0xe000, 4) => return fault("code point in surrogate code point range(0xd800, 0xe000)"),
                 (0x11_0000.., _) => return fault("code point not in range(0x110000)"),
                 (0xdc00..0xe000, _) => return fault("illegal encoding"),
-                (0xd800..0xdc00, _) => match self.read(bytes, at + 2, order) {
+                _ => match self.read(bytes, at + 2, order) {
                     Some(low @ 0xdc00..0xe000) => {
                         out.push_code_point(join_surrogates(unit, low));
                         at += 2;
@@ -119,7 +126,6 @@ impl<const UNIT: usize> Wide<UNIT> {
                     Some(_) => return fault("illegal UTF-16 surrogate"),
                     None => return cut_short(at, "unexpected end of data"),
                 },
-                _ => out.push_code_point(unit),
             }
             at += UNIT;
         }

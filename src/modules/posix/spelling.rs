@@ -40,7 +40,7 @@ fn split_root(path: &[u8]) -> (&[u8], &[u8]) {
 
 fn normalize(path: &[u8]) -> Vec<u8> {
     let (root, rest) = split_root(path);
-    let mut normal = Vec::with_capacity(path.len().max(1));
+    let mut normal = scratch::with_capacity(path.len().max(1));
     normal.extend_from_slice(root);
     // Before this are only the root and the leading `..`s, which a later one cannot undo.
     let mut floor = root.len();
