@@ -327,6 +327,8 @@ mod tests {
         assert_eq!(push_int(&mut out, &big, 31), Ok(()));
         assert_eq!(parse_int(out.as_text(), 10, 30), Err(over_limit(30, ": value has 31 digits")));
         assert_eq!(parse_int(out.as_text(), 10, 31), Ok(Int::Big(big)));
-        assert_eq!(SmallDigits::new(i64::MIN).as_text(), "-9223372036854775808");
+        let mut decimal = TextBuf::new();
+        push_decimal(&mut decimal, i64::MIN);
+        assert_eq!(decimal.as_text(), "-9223372036854775808");
     }
 }
