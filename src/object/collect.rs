@@ -41,6 +41,8 @@ pub struct Mortals {
     old: Mutex<Newborn>,
     queue: Mutex<VecDeque<Finalization>>,
     pub weak: WeakTable,
+    /// Every collection looks at them all, since an old list may have young members.
+    weak_lists: Mutex<Vec<Gc<WeakList>>>,
 }
 
 impl Mortals {
@@ -101,6 +103,10 @@ impl Thread {
         self.newborn.borrow_mut().weak_refs.push(reference.raw());
     }
 
+    pub(super) fn prune_at_collections(&self, list: Gc<WeakList>) {
+        self.mortals.weak_lists.lock().push(list);
+    }
+
     pub fn next_finalization(&self) -> Option<Finalization> {
         let due = self.mortals.queue.lock().pop_front()?;
         if let Finalization::Delete(object) = due
@@ -151,8 +157,14 @@ impl Thread {
     }
 }
 
+fn needs_deletion(cell: Raw) -> bool {
+    let class = Type::of(cell);
+    class.has(ClassFlags::FINALIZES) || class.layout.def.finalizes_if.is_none_or(|is_due| is_due(value_of(cell)))
+}
+
 /// Oldest first. Then the files, newest first, since a buffer is made after the stream that it writes to.
 fn deletions(cells: impl Iterator<Item = Raw>) -> impl Iterator<Item = Finalization> {
+    let cells = cells.filter(|&cell| needs_deletion(cell));
     let (last, first): (Vec<_>, Vec<_>) = cells.partition(|&cell| Type::of(cell).has(ClassFlags::FINALIZES_LAST));
     first.into_iter().chain(last.into_iter().rev()).map(|cell| Finalization::Delete(value_of(cell)))
 }
@@ -198,6 +210,8 @@ fn collect(t: &Thread, stopped: &Stopped, depth: Depth, inspect: impl FnOnce(&Co
             queue.push_back(Finalization::Callback { callback, reference: reference.into() });
         }
     }
+    let mut weak_lists = t.mortals.weak_lists.lock();
+    weak_lists.iter().for_each(|list| list.forget_dead(marker, is_full));
     let has_finished = |cell| value_of(cell).cast::<Generator>().is_some_and(|it| it.phase() == Phase::Finished);
     mortal.to_finalize.retain(|&cell| !has_finished(cell));
     let dead = mortal.to_finalize.extract_if(.., |&mut cell| !marker.is_marked(cell));
@@ -208,6 +222,7 @@ fn collect(t: &Thread, stopped: &Stopped, depth: Depth, inspect: impl FnOnce(&Co
 
     let marker = &collection.marker;
     t.mortals.weak.forget_dead(references(), marker);
+    weak_lists.retain(|list| marker.is_marked(list.raw()));
     mortal
         .weak_refs
         .retain(|&cell| marker.is_marked(cell) && value_of(cell).cast::<WeakRef>().is_some_and(|r| r.is_alive()));

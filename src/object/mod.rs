@@ -47,6 +47,7 @@ mod value;
 mod watch;
 mod watchdog;
 mod weak;
+mod weak_list;
 
 pub use array::{Array, Values};
 pub use budget::{Allowance, LIMIT_EXCEEDED, Limit, Nesting};
@@ -92,6 +93,7 @@ pub use value::Value;
 pub use watch::{Change, WatchCallback, WatchId};
 pub use watchdog::interrupt_watched;
 pub use weak::WeakRef;
+pub use weak_list::WeakList;
 
 pub(crate) use error::{error, raise};
 pub(crate) use intern::name;

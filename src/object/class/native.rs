@@ -21,14 +21,16 @@ macro_rules! class {
         $vis:vis static $def:ident = $name:literal $(for $body:ty)? $(, like $shared:ty)?
         $(, bases [$($base:expr),+])? $(, slots [$($slot:literal),+])? $(, members [$($members:expr),+])?
         $(, flags [$($flag:ident),+])? $(, snapshot $snapshot:path)? $(, item_index $item_index:expr)?
-        $(, reader $reader:path)? $(, pairs $pairs:path)?;
+        $(, reader $reader:path)? $(, pairs $pairs:path)? $(, resume $resume:path)?
+        $(, finalizes_if $is_due:path)?;
     )+) => {$(
         $(#[doc = $doc])*
         $vis static $def: $crate::object::ClassDef = $crate::object::ClassDef::new($name)
             .doc(concat!($($doc, "\n"),*))
             $(.body_of::<$body>())? $(.body_of::<$shared>())? $(.bases(&[$(&$base),+]))? $(.slots(&[$($slot),+]))?
             $(.members(&[$($members),+]))? $($(.flag($crate::object::ClassFlags::$flag))+)? $(.snapshot($snapshot))?
-            $(.item_index($item_index))? $(.reader($reader))? $(.pairs($pairs))?;
+            $(.item_index($item_index))? $(.reader($reader))? $(.pairs($pairs))? $(.resume($resume))?
+            $(.finalizes_if($is_due))?;
 
         $(impl $crate::object::Object for $body {
             const KIND: $crate::object::Kind = $crate::object::Kind::Native;
@@ -76,6 +78,9 @@ pub type ReadFn = fn(&Thread, Value, Value) -> Result<Value>;
 /// Returns the first item of the next pair. The second goes in the cell, since a larger result would go through memory.
 pub type PairFn = fn(&Thread, Value, &std::cell::Cell<Value>) -> Result<Option<Value>>;
 
+/// Takes an iterator, and the value that is sent to it.
+pub type ResumeFn = fn(&Thread, Value, Value) -> Result<Resumed>;
+
 pub struct ClassDef {
     /// With its module, unless that is `builtins`.
     pub name: &'static str,
@@ -88,6 +93,11 @@ pub struct ClassDef {
     pub reader: Option<ReadFn>,
     /// For an iterator over pairs: its step for a loop that unpacks them, which makes no tuple.
     pub pairs: Option<PairFn>,
+    /// For an iterator that is awaited: its `send`, without the `StopIteration`.
+    pub resume: Option<ResumeFn>,
+    /// For a body whose `__del__` seldom has work: whether it has, asked of a dead object while the world is stopped.
+    /// The class calls `finalize_when_dead` itself, for the objects that may come to need it.
+    pub finalizes_if: Option<fn(Value) -> bool>,
     body: Option<Body>,
     dict_word: usize,
     bases: &'static [&'static ClassDef],
@@ -115,6 +125,8 @@ impl ClassDef {
             item_index: None,
             reader: None,
             pairs: None,
+            resume: None,
+            finalizes_if: None,
             body: None,
             dict_word: 0,
             bases: &[],
@@ -152,6 +164,14 @@ impl ClassDef {
 
     pub const fn pairs(self, pairs: PairFn) -> ClassDef {
         ClassDef { pairs: Some(pairs), ..self }
+    }
+
+    pub const fn resume(self, resume: ResumeFn) -> ClassDef {
+        ClassDef { resume: Some(resume), ..self }
+    }
+
+    pub const fn finalizes_if(self, is_due: fn(Value) -> bool) -> ClassDef {
+        ClassDef { finalizes_if: Some(is_due), ..self }
     }
 
     pub const fn flag(self, flag: u32) -> ClassDef {
@@ -236,9 +256,11 @@ impl ClassDef {
     fn blank(&'static self, hooks: &Hooks, empty_table: Gc<Table>) -> Type {
         let members = self.own_members(hooks);
         let flag_if = |name, flag| if members.clone().any(|member| member.name == name) { flag } else { 0 };
-        let flags = self.flags | flag_if("__get__", ClassFlags::DESCRIPTOR) | flag_if("__del__", ClassFlags::FINALIZES);
+        let layout = self.layout();
+        let finalizes = if layout.def.finalizes_if.is_some() { 0 } else { ClassFlags::FINALIZES };
+        let flags = self.flags | flag_if("__get__", ClassFlags::DESCRIPTOR) | flag_if("__del__", finalizes);
         let next = members.clone().find_map(|member| member.step);
-        Type { native: Some(self), next, ..Type::blank(self.layout(), flags, empty_table) }
+        Type { native: Some(self), next, ..Type::blank(layout, flags, empty_table) }
     }
 
     /// Racing builders each make a class. All but one are dropped unseen.
