@@ -189,6 +189,18 @@ fn throw_into(t: &Thread, iterator: Value, error: Error) -> Result<Resumed> {
     as_resumed(t, ops::call(t, method, &[error.value()]))
 }
 
+/// Passes a value to the iterator of a `yield from`, which is no generator.
+fn send_into(t: &Thread, iterator: Value, sent: Value) -> Result<Resumed> {
+    if let Some(resume) = iterator.class(t).native.and_then(|def| def.resume) {
+        return resume(t, iterator, sent);
+    }
+    let result = match sent.is_none() && ops::is_iterator(t, iterator) {
+        true => ops::call_special(t, iterator, name!(t, "__next__"), &[]).map(|item| item.unwrap_or(Value::NONE)),
+        false => ops::call_method(t, iterator, name!(t, "send"), &[sent]),
+    };
+    as_resumed(t, result)
+}
+
 fn as_resumed(t: &Thread, result: Result<Value>) -> Result<Resumed> {
     result.map(Resumed::Yielded).or_else(|error| error.into_returned(t).map(Resumed::Returned))
 }
@@ -208,11 +220,7 @@ pub fn delegate(mut c: Cursor, op: &op::Delegate) -> Result<Step> {
     if let Some(generator) = delegable(iterator) {
         return resume_in_loop(t, generator, sent)?.map_or_else(|| c.give(c.destination(), Value::NONE), Ok);
     }
-    let result = match sent.is_none() && ops::is_iterator(t, iterator) {
-        true => ops::call_special(t, iterator, name!(t, "__next__"), &[]).map(|item| item.unwrap_or(Value::NONE)),
-        false => ops::call_method(t, iterator, name!(t, "send"), &[sent]),
-    };
-    match as_resumed(t, result)? {
+    match send_into(t, iterator, sent)? {
         Resumed::Returned(value) => c.give(c.destination(), value),
         Resumed::Yielded(value) => {
             let flow = suspend(&mut c, value);
