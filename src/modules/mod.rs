@@ -4,6 +4,7 @@
 
 mod abc;
 mod array;
+mod asyncio;
 pub mod atexit;
 mod binascii;
 mod bisect;
@@ -76,6 +77,7 @@ pub static ALL: &[&ModuleDef] = &[
     &import::MODULE,
     &opcode::MODULE,
     &sys::MODULE,
+    &asyncio::MODULE,
     &atexit::MODULE,
     &collections::MODULE,
     &bisect::MODULE,

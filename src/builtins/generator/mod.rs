@@ -64,7 +64,7 @@ fn instantiate(t: &Thread, class: Gc<Type>, value: Value) -> Result<Gc<Exception
     Ok(exception)
 }
 
-fn thrown(t: &Thread, arguments: &[Value]) -> Result<Error> {
+pub fn thrown(t: &Thread, arguments: &[Value]) -> Result<Error> {
     warn_of_long_form(t, "throw", arguments)?;
     exception_from(t, arguments)
 }

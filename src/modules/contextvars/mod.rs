@@ -85,6 +85,10 @@ impl Context {
     }
 }
 
+pub fn copy_current(t: &Thread) -> Value {
+    Context::new(t, Context::current(t).trie()).into()
+}
+
 fn reset(t: &Thread, variable: Gc<ContextVar>, token: Gc<Token>) -> Result<()> {
     let shown = || ops::repr(t, token.into());
     if token.is_used.get() {
@@ -101,7 +105,7 @@ fn reset(t: &Thread, variable: Gc<ContextVar>, token: Gc<Token>) -> Result<()> {
 
 functions! { FUNCTIONS:
     /// Return a copy of the current context.
-    fn copy_context(t) -> Gc<Context> { Context::new(t, Context::current(t).trie()) }
+    fn copy_context(t) -> Value { copy_current(t) }
 }
 
 methods! { CONTEXT_METHODS:
