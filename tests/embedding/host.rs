@@ -109,6 +109,18 @@ fn a_panic_passes_through_handlers_and_resumes_at_attach() {
 }
 
 #[test]
+fn a_panic_in_the_delegate_of_a_closing_generator_leaves_no_frame_behind() {
+    let setup = "
+import shop, sys
+class Delegate:
+    __iter__, __next__, close = lambda self: self, lambda self: 1, shop.explode
+def waiting(): yield from Delegate()";
+    let (runtime, source) = (hosting(shop(), setup), "generator = waiting(); next(generator); generator.close()");
+    catch_unwind(AssertUnwindSafe(|| runtime.attach(|py| py.run(source)))).unwrap_err();
+    assert!(eval::<bool>(&runtime, "sys._getframe().f_back is None"));
+}
+
+#[test]
 fn a_cycle_through_a_slot_is_collected_and_drop_may_use_the_runtime() {
     struct Node(Runtime, Log);
     impl Drop for Node {
