@@ -141,7 +141,11 @@ impl Error {
         let described = t.exceeded().is_none().then(|| description().unwrap_or_else(|_| Error::new("MemoryError", "")));
         // Describing it may run Python code, and so pass a limit too.
         match (described, t.exceeded()) {
-            (_, Some(limit)) => Error(Box::new(Details { traceback: entries(raised.0), ..*Error::stopped(limit).0 })),
+            (_, Some(limit)) => {
+                // Long names are charged to the call, which may have nothing left.
+                let traceback = Raised::catch_refusal(|| Ok(entries(raised.0))).unwrap_or_default();
+                Error(Box::new(Details { traceback, ..*Error::stopped(limit).0 }))
+            }
             (Some(error), None) if raised.is(&WRONG_RUNTIME_ERROR) => error.of_kind(ErrorKind::WrongRuntime),
             (described, None) => described.expect("a limit that was passed stays passed"),
         }

@@ -43,6 +43,7 @@ fn a_result_of_gigabytes_is_stopped_before_it_is_built() {
         "csv.writer(io.StringIO()).writerow(many)",
         "struct.pack('2000000000x')",
         "try: repr(many)\nexcept MemoryError: pass",
+        "exec(compile('while True: [0] * 100', 'name' * 10_000, 'exec'))",
     ] {
         let error = runtime.attach_with(&limits, |py| py.run(hog)).expect_err(hog);
         assert_eq!(error.limit(), Some(Limit::Allocation), "{hog}: {error:#}");
