@@ -156,7 +156,7 @@ fn finalize(t: &Thread, due: Finalization, allowance: &Allowance) {
     };
     if let Err(error) = result {
         t.limited(allowance, Nesting::Apart, || {
-            let shown = ops::repr(t, callable).map(|shown| shown.to_string()).unwrap_or_default();
+            let shown = Error::catch_refusal(|| Ok(ops::repr(t, callable)?.to_string())).unwrap_or_default();
             ops::report_unraisable(t, error, &format!("Exception ignored while calling {role} {shown}"), None);
         });
     }

@@ -28,7 +28,7 @@ impl DeferredCall {
     }
 
     pub fn make(&self, t: &Thread) -> Result<Value> {
-        Error::catch_refusal(|| ops::call_with_dict(t, self.function, self.arguments.items(), self.keywords))
+        ops::call_with_dict(t, self.function, self.arguments.items(), self.keywords)
     }
 
     /// Reports an error of the call, with the function after `heading`.

@@ -110,9 +110,12 @@ impl Error {
     /// Runs `body`, with a refusal of memory as an error, for code that has to clean up or has no dispatch loop above it.
     #[inline]
     pub fn catch_refusal<R>(body: impl FnOnce() -> Result<R>) -> Result<R> {
-        catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| {
-            if payload.is::<OutOfMemory>() { Err(Error::out_of_memory()) } else { resume_unwind(payload) }
-        })
+        #[cold]
+        #[inline(never)]
+        fn refusal(payload: Box<dyn std::any::Any + Send>) -> Error {
+            if payload.is::<OutOfMemory>() { Error::out_of_memory() } else { resume_unwind(payload) }
+        }
+        catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| Err(refusal(payload)))
     }
 
     #[cold]

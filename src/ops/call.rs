@@ -82,17 +82,18 @@ pub fn with_keywords<R>(
     body(Arguments { values: &values, names: &names })
 }
 
-/// The caller has checked the stack.
+/// The caller has checked the stack. A refusal of memory comes back as an error, as it does from a Python function, so
+/// whoever calls can report it or clean up.
 #[inline(always)]
 fn call_builtin(t: &Thread, builtin: Gc<Builtin>, arguments: Arguments) -> Result<Value> {
     let member = builtin.member;
     if let Some(receiver) = builtin.receiver {
-        return call_bound_builtin(t, member, receiver, arguments.values, arguments.names);
+        return Error::catch_refusal(|| call_bound_builtin(t, member, receiver, arguments.values, arguments.names));
     }
     if !builtin.accepts(t, arguments.positional()) {
         check_receiver(t, builtin, arguments.positional().first().copied())?;
     }
-    member.invoke(t, arguments)
+    Error::catch_refusal(|| member.invoke(t, arguments))
 }
 
 #[inline(never)]
