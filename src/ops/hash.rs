@@ -23,6 +23,7 @@ pub fn simple_hash(t: &Thread, value: Value) -> Option<i64> {
             Kind::Int | Kind::Bool | Kind::Float => Some(hash_real(value)),
             Kind::None | Kind::Type | Kind::Function => Some(hash_identity(value)),
             Kind::Set => value.cast::<Set>()?.hash.get()?.as_i64(),
+            Kind::Native if let Some(hasher) = value.class(t).native.and_then(|def| def.hasher) => hasher(value),
             _ => value.class(t).is(t, Trait::HashByIdentity).then(|| hash_identity(value)),
         }
     }

@@ -22,7 +22,7 @@ macro_rules! class {
         $(, bases [$($base:expr),+])? $(, slots [$($slot:literal),+])? $(, members [$($members:expr),+])?
         $(, flags [$($flag:ident),+])? $(, snapshot $snapshot:path)? $(, item_index $item_index:expr)?
         $(, reader $reader:path)? $(, pairs $pairs:path)? $(, resume $resume:path)?
-        $(, finalizes_if $is_due:path)?;
+        $(, finalizes_if $is_due:path)? $(, hasher $hasher:path)?;
     )+) => {$(
         $(#[doc = $doc])*
         $vis static $def: $crate::object::ClassDef = $crate::object::ClassDef::new($name)
@@ -30,7 +30,7 @@ macro_rules! class {
             $(.body_of::<$body>())? $(.body_of::<$shared>())? $(.bases(&[$(&$base),+]))? $(.slots(&[$($slot),+]))?
             $(.members(&[$($members),+]))? $($(.flag($crate::object::ClassFlags::$flag))+)? $(.snapshot($snapshot))?
             $(.item_index($item_index))? $(.reader($reader))? $(.pairs($pairs))? $(.resume($resume))?
-            $(.finalizes_if($is_due))?;
+            $(.finalizes_if($is_due))? $(.hasher($hasher))?;
 
         $(impl $crate::object::Object for $body {
             const KIND: $crate::object::Kind = $crate::object::Kind::Native;
@@ -81,6 +81,8 @@ pub type PairFn = fn(&Thread, Value, &std::cell::Cell<Value>) -> Result<Option<V
 /// Takes an iterator, and the value that is sent to it.
 pub type ResumeFn = fn(&Thread, Value, Value) -> Result<Resumed>;
 
+pub type HashFn = fn(Value) -> Option<i64>;
+
 pub struct ClassDef {
     /// With its module, unless that is `builtins`.
     pub name: &'static str,
@@ -98,6 +100,8 @@ pub struct ClassDef {
     /// For a body whose `__del__` seldom has work: whether it has, asked of a dead object while the world is stopped.
     /// The class calls `finalize_when_dead` itself, for the objects that may come to need it.
     pub finalizes_if: Option<fn(Value) -> bool>,
+    /// Its `__hash__`, which allocates nothing. `None` leaves it to the method.
+    pub hasher: Option<HashFn>,
     body: Option<Body>,
     dict_word: usize,
     bases: &'static [&'static ClassDef],
@@ -127,6 +131,7 @@ impl ClassDef {
             pairs: None,
             resume: None,
             finalizes_if: None,
+            hasher: None,
             body: None,
             dict_word: 0,
             bases: &[],
@@ -172,6 +177,10 @@ impl ClassDef {
 
     pub const fn finalizes_if(self, is_due: fn(Value) -> bool) -> ClassDef {
         ClassDef { finalizes_if: Some(is_due), ..self }
+    }
+
+    pub const fn hasher(self, hasher: HashFn) -> ClassDef {
+        ClassDef { hasher: Some(hasher), ..self }
     }
 
     pub const fn flag(self, flag: u32) -> ClassDef {
