@@ -16,6 +16,7 @@ pub mod collections;
 mod contextvars;
 mod csv;
 mod datetime;
+mod decimal;
 mod digest;
 mod errno;
 mod fcntl;
@@ -69,6 +70,7 @@ pub static ALL: &[&ModuleDef] = &[
     &json::MODULE,
     &pickle::MODULE,
     &datetime::MODULE,
+    &decimal::MODULE,
     &unicodedata::MODULE,
     &sre::MODULE,
     &string::MODULE,

@@ -25,7 +25,7 @@ traced! {
         is_entered: Field<Value>,
     }
 
-    struct ContextVar {
+    pub struct ContextVar {
         name: Gc<Str>,
         default: Option<Value>,
     }
@@ -87,6 +87,24 @@ impl Context {
 
 pub fn copy_current(t: &Thread) -> Value {
     Context::new(t, Context::current(t).trie()).into()
+}
+
+/// For a native module that keeps state of its own in a variable.
+impl ContextVar {
+    pub fn new(t: &Thread, name: &str) -> Gc<ContextVar> {
+        t.new(ContextVar { name: Str::new(t, name), default: None })
+    }
+}
+
+impl Gc<ContextVar> {
+    #[inline]
+    pub fn current(self, t: &Thread) -> Option<Value> {
+        CURRENT.get(t)?.trie().get(self.into())
+    }
+
+    pub fn assign(self, t: &Thread, value: Value) {
+        Context::current(t).assign(t, self, Some(value));
+    }
 }
 
 fn reset(t: &Thread, variable: Gc<ContextVar>, token: Gc<Token>) -> Result<()> {
@@ -167,8 +185,7 @@ methods! { VARIABLE_METHODS:
 
     /// Return the value in the current context, or else the given default, or else the variable's own.
     fn get(t, this: Gc<ContextVar>, default: Option<Value> = None, /) -> Result<Value> {
-        let value = CURRENT.get(t).and_then(|context| context.trie().get(this.into()));
-        value.or(default).or(this.default).ok_or_else(|| Error::with_args(t, &LookupError, &[this.into()]))
+        this.current(t).or(default).or(this.default).ok_or_else(|| Error::with_args(t, &LookupError, &[this.into()]))
     }
 
     /// Set the value in the current context, and return a token that can restore the previous one.

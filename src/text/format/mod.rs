@@ -1,5 +1,6 @@
 //! Formatting: format specs, `str.format` templates and `%` templates.
 
+mod decimal;
 mod layout;
 pub mod percent;
 mod spec;

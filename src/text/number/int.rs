@@ -188,7 +188,7 @@ pub fn write_decimal(room: &mut [u8], value: i64) {
 
 /// Fills `room` with the last digits of `value`.
 #[inline(always)]
-fn write_digits(room: &mut [u8], mut value: u64) {
+pub fn write_digits(room: &mut [u8], mut value: u64) {
     static PAIRS: [[u8; 2]; 100] = {
         let (mut pairs, mut number) = ([[0; 2]; 100], 0);
         while number < 100 {
