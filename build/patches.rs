@@ -41,6 +41,17 @@ const PATCHES: &[(&str, Edit)] = &[
     // There is no shared memory to clean up.
     ("multiprocessing/resource_tracker.py", Cut("    import _posixshmem", "\n")),
     ("multiprocessing/resource_tracker.py", Cut("    _CLEANUP_FUNCS['shared_memory']", "\n")),
+    // There is no OpenSSL, so these have a module of their own.
+    ("hashlib.py", Replace("from _hashlib import pbkdf2_hmac", "from _kdf import pbkdf2_hmac")),
+    ("hashlib.py", Replace("from _hashlib import scrypt", "from _kdf import scrypt")),
+    // Only `warn` is native, and it hands back what it does not settle.
+    (
+        "warnings.py",
+        Replace(
+            "# Module initialization\n",
+            "_warn_in_full = warn\ntry:\n    from _warnings import warn\nexcept ImportError:\n    pass\n\n",
+        ),
+    ),
     // Another thread may be looping over the list (python/cpython#79366).
     (
         "logging/__init__.py",

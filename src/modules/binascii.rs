@@ -103,7 +103,7 @@ functions! { FUNCTIONS:
     }
 }
 
-fn low_bits(t: &Thread, int: Value) -> Result<u32> {
+pub(super) fn low_bits(t: &Thread, int: Value) -> Result<u32> {
     let mask = Value::small(u32::MAX.into());
     u32::require(t, ops::binary(t, crate::bytecode::BinaryOp::And, ops::index(t, int)?, mask)?)
 }

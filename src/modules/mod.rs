@@ -58,6 +58,7 @@ mod unicodedata;
 mod users;
 mod warnings;
 mod weakref;
+mod zlib;
 
 use crate::ops::native::ModuleDef;
 
@@ -112,6 +113,7 @@ pub static ALL: &[&ModuleDef] = &[
     &array::MODULE,
     &cmath::MODULE,
     &digest::blake2::MODULE,
+    &digest::keys::MODULE,
     &digest::standard::MD5,
     &digest::standard::SHA1,
     &digest::standard::SHA2,
@@ -120,4 +122,5 @@ pub static ALL: &[&ModuleDef] = &[
     &packing::MODULE,
     &random::MODULE,
     &resource::MODULE,
+    &zlib::MODULE,
 ];

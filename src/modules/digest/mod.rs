@@ -1,10 +1,13 @@
-//! The modules under `hashlib`: `_md5`, `_sha1`, `_sha2`, `_sha3` and `_blake2`.
+//! The modules under `hashlib`: `_md5`, `_sha1`, `_sha2`, `_sha3`, `_blake2` and `_kdf`.
 
 pub mod blake2;
+pub mod keys;
 pub mod standard;
 
 use crate::builtins::buffer::BytesLike;
+use crate::builtins::bytes::to_hex;
 use crate::ops::native::prelude::*;
+use crate::scratch::ByteBuf;
 use crate::sync::Mutex;
 
 /// From this many bytes, hashing runs outside the runtime, so that it holds up no collection.
@@ -12,11 +15,18 @@ const LONG_INPUT: usize = 2048;
 const MAX_DIGEST_LEN: usize = 1 << 29;
 
 /// The running state of an algorithm.
-trait Engine: Send {
+trait Engine: Send + Sync {
     fn absorb(&mut self, bytes: &[u8]);
     /// Fills `digest` from what has been absorbed so far.
     fn finish(&self, digest: &mut [u8]);
     fn duplicate(&self) -> Box<dyn Engine>;
+
+    /// Replaces `bytes` with the digest that absorbing them would lead to.
+    fn finish_after(&self, bytes: &mut [u8]) {
+        let mut engine = self.duplicate();
+        engine.absorb(bytes);
+        engine.finish(bytes);
+    }
 }
 
 traced! {
@@ -54,19 +64,24 @@ impl Hasher {
         Ok(())
     }
 
-    fn digest(&self, t: &Thread, len: usize) -> Result<Vec<u8>> {
+    /// Lends `then` so many bytes of the digest.
+    fn with_digest<R>(&self, t: &Thread, len: usize, then: impl FnOnce(&[u8]) -> Result<R>) -> Result<R> {
         if len >= MAX_DIGEST_LEN {
             raise!(ValueError, "length is too large");
         }
         t.reserve(len, 1)?;
-        let mut digest = vec![0; len];
-        self.with_engine(t, len, |engine| engine.finish(&mut digest));
-        Ok(digest)
+        let mut buffer = ByteBuf::new();
+        let digest = buffer.spare(len);
+        self.with_engine(t, len, |engine| engine.finish(digest));
+        then(digest)
     }
 
-    fn hex_digest(&self, t: &Thread, len: usize) -> Result<String> {
-        let nibbles = self.digest(t, len)?.into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
-        Ok(nibbles.filter_map(|nibble| char::from_digit(nibble.into(), 16)).collect())
+    fn digest(&self, t: &Thread, len: usize) -> Result<Gc<Bytes>> {
+        self.with_digest(t, len, |digest| Ok(Bytes::new(t, digest)))
+    }
+
+    fn hex_digest(&self, t: &Thread, len: usize) -> Result<Gc<Str>> {
+        self.with_digest(t, len, |digest| to_hex(t, digest, None, 1))
     }
 
     /// The object of a constructor, which takes its first bytes by either of two names.
@@ -104,16 +119,16 @@ methods! { METHODS:
 
 methods! { FIXED_LENGTH:
     /// The digest of the bytes so far.
-    fn digest(t, this: Gc<Hasher>) -> Result<Vec<u8>> { this.digest(t, this.digest_size) }
+    fn digest(t, this: Gc<Hasher>) -> Result<Gc<Bytes>> { this.digest(t, this.digest_size) }
 
     /// The digest of the bytes so far, in hexadecimal.
-    fn hexdigest(t, this: Gc<Hasher>) -> Result<String> { this.hex_digest(t, this.digest_size) }
+    fn hexdigest(t, this: Gc<Hasher>) -> Result<Gc<Str>> { this.hex_digest(t, this.digest_size) }
 }
 
 methods! { ANY_LENGTH:
     /// So many bytes of the digest of the bytes so far.
-    fn digest(t, this: Gc<Hasher>, length: usize) -> Result<Vec<u8>> { this.digest(t, length) }
+    fn digest(t, this: Gc<Hasher>, length: usize) -> Result<Gc<Bytes>> { this.digest(t, length) }
 
     /// So many bytes of the digest of the bytes so far, in hexadecimal.
-    fn hexdigest(t, this: Gc<Hasher>, length: usize) -> Result<String> { this.hex_digest(t, length) }
+    fn hexdigest(t, this: Gc<Hasher>, length: usize) -> Result<Gc<Str>> { this.hex_digest(t, length) }
 }

@@ -24,13 +24,18 @@ methods! { SPONGE:
 #[derive(Clone, Default)]
 struct Fixed<D>(D);
 
-impl<D: Digest + Clone + Send + 'static> Engine for Fixed<D> {
+impl<D: Digest + Clone + Send + Sync + 'static> Engine for Fixed<D> {
     fn absorb(&mut self, bytes: &[u8]) {
         self.0.update(bytes);
     }
 
     fn finish(&self, digest: &mut [u8]) {
         digest.copy_from_slice(&self.0.clone().finalize());
+    }
+
+    fn finish_after(&self, bytes: &mut [u8]) {
+        let digest = self.0.clone().chain_update(&*bytes).finalize();
+        bytes.copy_from_slice(&digest);
     }
 
     fn duplicate(&self) -> Box<dyn Engine> {
@@ -41,7 +46,7 @@ impl<D: Digest + Clone + Send + 'static> Engine for Fixed<D> {
 #[derive(Clone, Default)]
 struct Extendable<D>(D);
 
-impl<D: ExtendableOutput + Update + Clone + Send + 'static> Engine for Extendable<D> {
+impl<D: ExtendableOutput + Update + Clone + Send + Sync + 'static> Engine for Extendable<D> {
     fn absorb(&mut self, bytes: &[u8]) {
         self.0.update(bytes);
     }

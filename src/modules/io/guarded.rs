@@ -29,6 +29,12 @@ impl<T: Send> Trace for Guarded<T> {
     fn trace(&self, _: &mut Marker) {}
 }
 
+impl<T> From<T> for Guarded<T> {
+    fn from(state: T) -> Guarded<T> {
+        Guarded { state: Mutex::new(state), holder: AtomicUsize::new(0) }
+    }
+}
+
 fn address_of(t: &Thread) -> usize {
     std::ptr::from_ref(t) as usize
 }

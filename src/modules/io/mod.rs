@@ -8,7 +8,7 @@ mod buffered;
 mod buffering;
 mod bytes_io;
 mod file;
-mod guarded;
+pub(super) mod guarded;
 mod newline;
 mod open;
 mod pair;
