@@ -38,6 +38,9 @@ const PATCHES: &[(&str, Edit)] = &[
     ),
     // `traceback` asks for a mere parse when it tries a keyword in place of a name.
     ("codeop.py", Replace("symbol, incomplete_input=False)", "symbol, incomplete_input=False, flags=flags)")),
+    // There is no `fork`.
+    ("multiprocessing/context.py", Cut("        'fork': ForkContext(),", "\n")),
+    ("multiprocessing/context.py", Cut("        'forkserver': ForkServerContext(),", "\n")),
     // There is no shared memory to clean up.
     ("multiprocessing/resource_tracker.py", Cut("    import _posixshmem", "\n")),
     ("multiprocessing/resource_tracker.py", Cut("    _CLEANUP_FUNCS['shared_memory']", "\n")),

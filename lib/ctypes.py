@@ -24,3 +24,7 @@ c_void_p = _define("c_void_p", "P")
 def CDLL(name: str | None, *args: object, **kwargs: object) -> None:
     """Raise OSError, as for any library that cannot be loaded."""
     raise OSError(f"cannot load {name!r}: ophion cannot call C code")
+
+
+def __getattr__(name: str) -> None:
+    raise AttributeError(f"module 'ctypes' has no attribute {name!r}: ophion has only its numeric types")

@@ -121,9 +121,9 @@ macro_rules! binary_methods {
             }
             /// A copy without the bytes in `delete`, and with each other one replaced by its item in `table`.
             fn translate(
-                t, this: $S, table: Option<BytesLike>, /, delete: BytesLike = BytesLike::default()
+                t, this: $S, table: Option<bytes::ByteMap>, /, delete: BytesLike = BytesLike::default()
             ) -> Result<$S> {
-                bytes::translate(t, this, table.as_deref(), &delete)
+                bytes::translate(t, this, table, &delete)
             }
             /// A table for `translate` that replaces each byte of `frm` by its fellow in `to`.
             static fn maketrans(t, frm: BytesLike, to: BytesLike, /) -> Result<ByteBuf> { bytes::make_table(&frm, &to) }
@@ -318,13 +318,20 @@ pub fn join<S: Stringy>(t: &Thread, this: S, iterable: Value) -> Result<S> {
     shared::sized(t, len, len, |room| shared::write_joined(room, separator, parts))
 }
 
-pub fn translate<S: Stringy>(t: &Thread, this: S, table: Option<&[u8]>, deleted: &[u8]) -> Result<S> {
-    let table: [u8; 256] = match table {
-        Some(table) => {
-            table.try_into().map_err(|_| error!(ValueError, "translation table must be 256 characters long"))?
-        }
-        None => std::array::from_fn(|byte| byte as u8),
-    };
+/// What each byte is to become.
+pub struct ByteMap(&'static [u8; 256]);
+
+impl FromValue for ByteMap {
+    fn from_value(t: &Thread, value: Value) -> Result<Option<ByteMap>> {
+        let table = BytesLike::require(t, value)?.as_slice().try_into();
+        table
+            .map(|table| Some(ByteMap(table)))
+            .map_err(|_| error!(ValueError, "translation table must be 256 characters long"))
+    }
+}
+
+pub fn translate<S: Stringy>(t: &Thread, this: S, table: Option<ByteMap>, deleted: &[u8]) -> Result<S> {
+    let table = table.map_or_else(|| std::array::from_fn(|byte| byte as u8), |table| *table.0);
     let (bytes, map) = (this.contents(t), |&byte: &u8| table[usize::from(byte)]);
     if deleted.is_empty() {
         return shared::sized(t, bytes.len(), bytes.len(), |room| {
