@@ -58,7 +58,7 @@ def optimized(tree: ast.AST, debug: bool) -> ast.AST:
 
 def writable(node: Any) -> Any:
     """A checked copy that reads back the same once it is written out."""
-    kind = type(node)
+    kind: Any = type(node)
     if kind is list:
         return [writable(item) for item in node]
     if not isinstance(node, ast.AST):
