@@ -70,6 +70,18 @@ fn wait(
     }
 }
 
+/// As `wait`. A busy event loop gives no time on each of its turns, and that needs no clock.
+fn wait_for(
+    t: &Thread,
+    timeout: Option<Duration>,
+    mut check: impl FnMut(&Timespec) -> Outcome<usize> + Send,
+) -> Result<()> {
+    match timeout {
+        Some(Duration::ZERO) => system::call(t, || check(&Timespec::default())).map(drop),
+        _ => wait(t, deadline_after(timeout), check).map(drop),
+    }
+}
+
 /// The events that each descriptor has, of those that it is watched for. All are empty if the deadline passes.
 pub fn poll(t: &Thread, watched: &[(Fd, PollFlags)], deadline: Option<Instant>) -> Result<Vec<PollFlags>> {
     let mut entries: Vec<_> = watched.iter().map(|(fd, events)| PollFd::new(fd, *events)).collect();
@@ -183,7 +195,7 @@ methods! { EPOLL_METHODS:
             count => count.min(1 << 16) as usize,
         };
         let (fd, mut found) = (this.fd()?, Vec::new());
-        wait(t, deadline_after(timeout), |slice| wait_once(fd, slice, room, &mut found))?;
+        wait_for(t, timeout, |slice| wait_once(fd, slice, room, &mut found))?;
         Ok(pairs(t, found.into_iter()))
     }
 
