@@ -144,7 +144,9 @@ impl<'a> Collection<'a> {
             self.new_large = space.large.values().map(|object| object.block).collect();
         }
         used.into_iter().for_each(|block| space.pool.give(block, recount(block)));
-        space.spares = Spares::default();
+        if is_full || space.spares.is_crowded() {
+            space.spares = Spares::default();
+        }
         for block in self.new_large.into_iter().filter(|&block| recount(block) == 0) {
             if let Some(dead) = space.large.remove(&block.address()).filter(|_| !is_stressed) {
                 space.spares.keep(dead);

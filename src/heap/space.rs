@@ -139,8 +139,8 @@ fn blocks_of(start: usize, size: usize) -> impl DoubleEndedIterator<Item = Block
     (0..size / BLOCK_SIZE).map(move |index| Block::around(start + index * BLOCK_SIZE))
 }
 
-/// The large objects that the last collection freed. Fresh memory would cost a fault for each page, which takes longer
-/// than filling it.
+/// The large objects freed since the last full collection began. Fresh memory would cost a fault for each page, which
+/// takes longer than filling it.
 #[derive(Default)]
 pub struct Spares {
     by_layout: BTreeMap<usize, Vec<LargeObject>>,
@@ -156,7 +156,14 @@ impl Spares {
     }
 
     pub fn take(&mut self, size: usize) -> Option<LargeObject> {
-        self.by_layout.get_mut(&LargeObject::layout(size)?.size())?.pop()
+        let spare = self.by_layout.get_mut(&LargeObject::layout(size)?.size())?.pop()?;
+        self.bytes -= spare.layout.size();
+        Some(spare)
+    }
+
+    /// Whether sizes that nobody asks for may be keeping out the others.
+    pub fn is_crowded(&self) -> bool {
+        self.bytes > MAX_SPARE_BYTES / 4 * 3
     }
 }
 
