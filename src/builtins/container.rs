@@ -15,7 +15,7 @@ methods! { pub GENERIC:
 }
 
 /// The result of a binary operator, which has none for an operand that it does not handle.
-#[inline]
+#[inline(always)]
 pub fn or_not_implemented(result: Option<impl Into<Value>>) -> Value {
     result.map_or(Value::NOT_IMPLEMENTED, Into::into)
 }

@@ -6,8 +6,9 @@ use dashu_int::IBig;
 
 use super::buffer::BytesLike;
 use super::complex::Parts;
+use super::container::{or_not_implemented, refuse_keywords};
 use super::int;
-use super::numeric::{self, comparison_methods, division_by_zero, operator_methods, or_declined};
+use super::numeric::{self, comparison_methods, division_by_zero, operator_methods};
 use crate::bytecode::{BinaryOp, CompareOp};
 use crate::ops::native::prelude::*;
 use crate::text::number;
@@ -93,7 +94,11 @@ pub fn modulus_refused() -> Error {
 }
 
 fn power_method(t: &Thread, base: Value, exponent: Value, modulus: Value) -> Result<Value> {
-    if modulus.is_none() { binary(t, BinaryOp::Power, base, exponent).map(or_declined) } else { Err(modulus_refused()) }
+    if modulus.is_none() {
+        binary(t, BinaryOp::Power, base, exponent).map(or_not_implemented)
+    } else {
+        Err(modulus_refused())
+    }
 }
 
 /// The exact order of a float and an instance of `int`.
@@ -165,7 +170,7 @@ operator_methods! { OPERATORS by binary:
 
 methods! { pub FLOAT:
     fn __new__(t, class: Gc<Type>, x: Value = Value::small(0), /, **keywords) -> Result<Value> {
-        numeric::refuse_keywords(t, class, t.class_of::<Float>(), keywords)?;
+        refuse_keywords(t, class, "float", keywords)?;
         match class == t.class_of::<Float>() {
             true if x.exact_kind() == Kind::Float => Ok(x),
             true => from_object(t, x).map(Value::float),

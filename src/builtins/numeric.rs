@@ -10,11 +10,11 @@ macro_rules! operator_methods {
     ($table:ident by $apply:path: $($name:ident $reflection:ident $operator:ident),+ $(,)?) => {
         methods! { pub $table: $(
             fn $name(t, this: Value, value: Value, /) -> Result<Value> {
-                $apply(t, BinaryOp::$operator, this, value).map($crate::builtins::numeric::or_declined)
+                $apply(t, BinaryOp::$operator, this, value).map($crate::builtins::container::or_not_implemented)
             }
 
             fn $reflection(t, this: Value, value: Value, /) -> Result<Value> {
-                $apply(t, BinaryOp::$operator, value, this).map($crate::builtins::numeric::or_declined)
+                $apply(t, BinaryOp::$operator, value, this).map($crate::builtins::container::or_not_implemented)
             }
         )+ }
     };
@@ -28,18 +28,13 @@ macro_rules! comparison_methods {
     ($table:ident by $compare:path: $($name:ident $operator:ident),+) => {
         methods! { pub $table: $(
             fn $name(t, this: Value, value: Value, /) -> Result<Value> {
-                $compare(t, CompareOp::$operator, this, value).map($crate::builtins::numeric::or_declined)
+                $compare(t, CompareOp::$operator, this, value).map($crate::builtins::container::or_not_implemented)
             }
         )+ }
     };
 }
 
 pub(crate) use {comparison_methods, operator_methods};
-
-#[inline(always)]
-pub fn or_declined(result: Option<Value>) -> Value {
-    result.unwrap_or(Value::NOT_IMPLEMENTED)
-}
 
 #[cold]
 pub fn division_by_zero() -> Error {
@@ -65,16 +60,6 @@ pub fn format(
 /// `value` as an instance of `class`, which is the value's own class or has a constructor that takes it.
 pub fn convert_to(t: &Thread, class: Gc<Type>, value: Value) -> Result<Value> {
     if value.class(t) == class { Ok(value) } else { ops::call(t, class.into(), &[value]) }
-}
-
-/// Keywords are for the `__init__` of a subclass of `base`, if it has one.
-#[inline]
-pub fn refuse_keywords(t: &Thread, class: Gc<Type>, base: Gc<Type>, keywords: Keywords) -> Result<()> {
-    let init = |class: Gc<Type>| class.lookup(t, name!(t, "__init__"));
-    if !keywords.is_empty() && init(class) == init(base) {
-        raise!(TypeError, "{}() takes no keyword arguments", base.display_name());
-    }
-    Ok(())
 }
 
 /// Calls a method that has no fallback, such as `__round__`.

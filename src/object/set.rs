@@ -451,7 +451,12 @@ impl Gc<Set> {
             source.read(t, |table, len| (Array::grown(t, table, table.filled().len()), len))
         };
         self.reserve(t, incoming);
-        let mut rest = members(table);
+        self.add_all(t, members(table))
+    }
+
+    /// `rest` reaches no safepoint.
+    #[inline]
+    pub fn add_all(self, t: &Thread, mut rest: impl Iterator<Item = Hashed>) -> Result<()> {
         while let Some(member) = self.add_run(t, || rest.next()) {
             self.add_hashed(t, member)?;
         }

@@ -34,7 +34,7 @@ pub fn is_true(t: &Thread, value: Value) -> Result<bool> {
 }
 
 fn truth_of_other(t: &Thread, value: Value) -> Result<bool> {
-    if let Some(truth) = simple_truth(value) {
+    if let Some(truth) = simple_truth(value).or_else(|| super::native_len(value).map(|len| len != 0)) {
         return Ok(truth);
     }
     let class = value.class(t);

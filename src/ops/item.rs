@@ -22,6 +22,15 @@ fn len_as(kind: Kind, value: Value) -> Option<usize> {
     }
 }
 
+/// The length of an instance of a native class itself, if that has a direct way to tell.
+#[inline(always)]
+pub fn native_len(value: Value) -> Option<usize> {
+    match value.exact::<Range>() {
+        Some(range) => range.len.as_small().map(|len| len as usize),
+        None => Type::of(value.as_raw()?).native?.length?(value),
+    }
+}
+
 /// `len(value)`
 #[inline]
 pub fn len(t: &Thread, value: Value) -> Result<usize> {
@@ -31,7 +40,8 @@ pub fn len(t: &Thread, value: Value) -> Result<usize> {
 
 /// What `__len__` gives, if there is one.
 pub fn optional_len(t: &Thread, value: Value) -> Result<Option<usize>> {
-    if let Some(len) = len_as(value.kind(), value).filter(|_| value.class(t).is(t, Trait::CoreLen)) {
+    let inherited = || len_as(value.kind(), value).filter(|_| value.class(t).is(t, Trait::CoreLen));
+    if let Some(len) = native_len(value).or_else(inherited) {
         return Ok(Some(len));
     }
     let Some(result) = call_special(t, value, name!(t, "__len__"), &[])? else { return Ok(None) };

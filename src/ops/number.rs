@@ -208,6 +208,16 @@ pub fn simple_unary(operator: UnaryOp, operand: Value) -> Option<Value> {
 
 /// `<operator> operand`
 pub fn unary(t: &Thread, operator: UnaryOp, operand: Value) -> Result<Value> {
+    let minus_operand = |int| int_binary(t, BinaryOp::Subtract, Value::small(int), operand);
+    let by_kind = match operator {
+        _ if operand.exact_kind() != Kind::Int => None,
+        UnaryOp::Positive => Some(operand),
+        UnaryOp::Negative => minus_operand(0),
+        UnaryOp::Invert => minus_operand(-1),
+    };
+    if let Some(result) = by_kind {
+        return Ok(result);
+    }
     let (name, symbol) = match operator {
         UnaryOp::Negative => (name!(t, "__neg__"), '-'),
         UnaryOp::Positive => (name!(t, "__pos__"), '+'),

@@ -4,8 +4,9 @@ mod parts;
 
 pub use parts::Parts;
 
+use super::container::or_not_implemented;
 use super::float;
-use super::numeric::{self, comparison_methods, division_by_zero, operator_methods, or_declined};
+use super::numeric::{self, comparison_methods, division_by_zero, operator_methods};
 use crate::bytecode::{BinaryOp, CompareOp};
 use crate::ops::native::prelude::*;
 use crate::text::number;
@@ -124,7 +125,7 @@ fn power_method(t: &Thread, base: Value, exponent: Value, modulus: Value) -> Res
     if !modulus.is_none() && Operand::of(base)?.and(Operand::of(exponent)?).is_some() {
         raise!(ValueError, "complex modulo");
     }
-    binary(t, BinaryOp::Power, base, exponent).map(or_declined)
+    binary(t, BinaryOp::Power, base, exponent).map(or_not_implemented)
 }
 
 fn compare(t: &Thread, operator: CompareOp, lhs: Value, rhs: Value) -> Result<Option<Value>> {

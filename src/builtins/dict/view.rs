@@ -14,9 +14,9 @@ traced! {
 }
 
 class! {
-    pub static KEYS = "dict_keys" for View, members [VIEW, SET_LIKE, ORDER], snapshot snapshot;
-    pub static VALUES = "dict_values", like View, members [VIEW], snapshot snapshot;
-    pub static ITEMS = "dict_items", like View, members [VIEW, SET_LIKE, ORDER], snapshot snapshot;
+    pub static KEYS = "dict_keys" for View, members [VIEW, SET_LIKE, ORDER], snapshot snapshot, length len;
+    pub static VALUES = "dict_values", like View, members [VIEW], snapshot snapshot, length len;
+    pub static ITEMS = "dict_items", like View, members [VIEW, SET_LIKE, ORDER], snapshot snapshot, length len;
 }
 
 impl View {
@@ -32,6 +32,10 @@ impl View {
         let Some(&[key, value]) = item.cast::<Tuple>().map(|pair| pair.items()) else { return Ok(false) };
         self.dict.get(t, key)?.map_or(Ok(false), |found| ops::equal(t, found, value))
     }
+}
+
+fn len(view: Value) -> Option<usize> {
+    Some(view.cast::<View>()?.dict.len())
 }
 
 pub fn snapshot(t: &Thread, view: Value) -> Result<Values<'_>> {

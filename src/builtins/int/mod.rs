@@ -10,7 +10,8 @@ pub use convert::{format, from_f64, from_object, in_base};
 pub use cost::Cost;
 use dashu_int::IBig;
 
-use super::numeric::{self, comparison_methods, operator_methods, or_declined};
+use super::container::or_not_implemented;
+use super::numeric::{self, comparison_methods, operator_methods};
 use crate::bytecode::{BinaryOp, CompareOp};
 use crate::ops::native::prelude::*;
 pub use crate::ops::{int_order as order, is_builtin_int as is_builtin};
@@ -126,11 +127,11 @@ methods! { pub INT:
     }
 
     fn __pow__(t, this: Value, value: Value, r#mod: Value = Value::NONE, /) -> Result<Value> {
-        arithmetic::modular_power(t, this, value, r#mod).map(or_declined)
+        arithmetic::modular_power(t, this, value, r#mod).map(or_not_implemented)
     }
 
     fn __rpow__(t, this: Value, value: Value, r#mod: Value = Value::NONE, /) -> Result<Value> {
-        arithmetic::modular_power(t, value, this, r#mod).map(or_declined)
+        arithmetic::modular_power(t, value, this, r#mod).map(or_not_implemented)
     }
 
     fn __divmod__(t, this: Value, value: Value, /) -> Result<Value> { divmod(t, this, value) }

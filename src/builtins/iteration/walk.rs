@@ -135,7 +135,7 @@ methods! { BACK_OVER_ANY:
         let item = this.step(-1, |sequence, at| {
             let index = Value::int(t, i64::try_from(at).ok()?);
             let by_method = || ops::get_item(t, sequence, index).map_err(|error| failure = Some(error)).ok();
-            ops::simple_item(t, sequence, index).or_else(by_method)
+            sequence.exact::<Tuple>().map_or_else(by_method, |tuple| tuple.items().get(at).copied())
         });
         failure.filter(|error| !error.is(&IndexError) && !error.is(&StopIteration)).map_or(Ok(item), Err)
     }

@@ -71,10 +71,11 @@ pub fn update(t: &Thread, set: Gc<Set>, iterable: Value) -> Result<()> {
             }
             Ok(())
         }
-        None => {
-            iterable.exact::<Dict>().inspect(|dict| set.reserve(t, dict.len()));
-            for_each_hashed(t, iterable, |member| set.add_hashed(t, member))
+        None if let Some(dict) = iterable.exact::<Dict>() => {
+            set.reserve(t, dict.len());
+            set.add_all(t, dict.hashed_items(t).map(|(key, _)| key))
         }
+        None => for_each_hashed(t, iterable, |member| set.add_hashed(t, member)),
     }
 }
 

@@ -53,12 +53,12 @@ impl Element {
         matches!(self.code, b'f' | b'd')
     }
 
-    /// The position of the first of `items` that is not equal to itself.
-    pub fn first_nan(self, items: &[u8]) -> Option<usize> {
+    /// Whether one of `items` is not equal to itself.
+    pub fn has_nan(self, items: &[u8]) -> bool {
         match self.code {
-            b'd' => items.as_chunks().0.iter().position(|&item| f64::from_ne_bytes(item).is_nan()),
-            b'f' => items.as_chunks().0.iter().position(|&item| f32::from_ne_bytes(item).is_nan()),
-            _ => None,
+            b'd' => items.as_chunks().0.iter().any(|&item| f64::from_ne_bytes(item).is_nan()),
+            b'f' => items.as_chunks().0.iter().any(|&item| f32::from_ne_bytes(item).is_nan()),
+            _ => false,
         }
     }
 

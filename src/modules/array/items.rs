@@ -79,15 +79,24 @@ impl TypedArray {
         bytes.splice(place, &[]).map(|()| Some(item))
     }
 
-    /// How many leading items the two have in common, going by their bytes.
+    /// At least so many leading items are equal in the two, going by their bytes.
     pub fn common_len(&self, t: &Thread, other: &TypedArray) -> usize {
         if self.element != other.element {
             return 0;
         }
-        let [own, theirs] = [self, other].map(|array| array.contents(t));
-        let same = own.chunks(256).zip(theirs.chunks(256)).take_while(|(left, right)| left == right);
-        let same = &own[..same.map(|(left, _)| left.len()).sum()];
-        self.element.first_nan(same).unwrap_or(self.count_in(same.len()))
+        // A piece at a time, since only one may be locked at once.
+        let (mut room, mut same) = ([0; 512], 0);
+        loop {
+            let own = self.storage.bytes(t);
+            let piece = &mut room[..own.len().saturating_sub(same).min(512)];
+            piece.copy_from_slice(own.get(same..same + piece.len()).unwrap_or_default());
+            drop(own);
+            let is_same = other.storage.bytes(t).get(same..same + piece.len()) == Some(piece);
+            if piece.is_empty() || !is_same || self.element.has_nan(piece) {
+                return self.count_in(same);
+            }
+            same += piece.len();
+        }
     }
 
     /// A new array with these items, and then those in `tail`.

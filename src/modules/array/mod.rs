@@ -7,8 +7,8 @@ use element::{Element, TYPE_CODES};
 use items::{TypedArray, boundary};
 
 use crate::builtins::buffer::{self, View};
+use crate::builtins::container::{comparison_methods, or_not_implemented, refuse_keywords};
 use crate::builtins::generic_alias;
-use crate::builtins::numeric::{self, comparison_methods};
 use crate::bytecode::CompareOp;
 use crate::ops::SliceBounds;
 use crate::ops::native::prelude::*;
@@ -32,7 +32,8 @@ traced! {
 
 class! {
     /// array(typecode[, initializer]): a list whose items are all stored as the machine type that `typecode` names.
-    static ARRAY = "array.array" for TypedArray, members [METHODS, COMPARISONS], flags [BASE, WEAK, SEQUENCE];
+    static ARRAY = "array.array" for TypedArray, members [METHODS, COMPARISONS], flags [BASE, WEAK, SEQUENCE],
+        length |array| Some(array.cast::<TypedArray>()?.len());
     static ITERATOR = "array.arrayiterator" for ArrayIterator, members [ITERATOR_METHODS];
 }
 
@@ -77,7 +78,7 @@ fn repeated(t: &Thread, this: This, count: Value) -> Result<Option<This>> {
 }
 
 fn repeat(t: &Thread, this: This, count: Value) -> Result<Value> {
-    Ok(numeric::or_declined(repeated(t, this, count)?.map(Value::from)))
+    Ok(or_not_implemented(repeated(t, this, count)?))
 }
 
 fn replace_all(t: &Thread, this: This, new: &[u8]) -> Result<()> {
@@ -158,7 +159,7 @@ comparison_methods!(COMPARISONS by compare);
 
 methods! { METHODS:
     fn __new__(t, class: Gc<Type>, typecode: Value, initializer: Option<Value> = None, /, **keywords) -> Result<This> {
-        numeric::refuse_keywords(t, class, ARRAY.get(t), keywords)?;
+        refuse_keywords(t, class, "array.array", keywords)?;
         let Some(element) = Element::parse("array", 1, typecode)? else {
             raise!(ValueError, "bad typecode (must be b, B, u, w, h, H, i, I, l, L, q, Q, f or d)");
         };

@@ -9,7 +9,7 @@ use crate::ops::native::prelude::*;
 class! {
     /// A sequence that grows and shrinks quickly at both ends. Past `maxlen`, adding at one end drops from the other.
     pub static DEQUE = "collections.deque" for Deque, members [METHODS, ORDER, GENERIC], flags [BASE, WEAK, SEQUENCE],
-        snapshot snapshot;
+        snapshot snapshot, length |deque| Some(deque.cast::<Deque>()?.len());
     pub static ITERATOR = "collections._deque_iterator" for DequeIterator, members [ITERATOR_METHODS];
     pub static REVERSE_ITERATOR = "collections._deque_reverse_iterator", like DequeIterator, members [ITERATOR_METHODS];
 }

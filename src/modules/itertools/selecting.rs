@@ -65,6 +65,7 @@ impl While {
     }
 
     /// Whether the predicate has held for every item, this one included.
+    #[inline(always)]
     fn still_holds(&self, t: &Thread, item: Value) -> Result<bool> {
         if !self.has_failed.get() && !ops::is_true(t, ops::call(t, self.predicate, &[item])?)? {
             self.has_failed.set(true);
@@ -91,6 +92,9 @@ methods! { DROP_METHODS:
     }
 
     next fn __next__(t, this: Gc<While>) -> Result<Option<Value>> {
+        if this.has_failed.get() {
+            return next_inline(t, this.iterator);
+        }
         while let Some(item) = next_inline(t, this.iterator)? {
             match this.still_holds(t, item) {
                 Ok(true) => {}

@@ -22,7 +22,7 @@ macro_rules! class {
         $(, bases [$($base:expr),+])? $(, slots [$($slot:literal),+])? $(, members [$($members:expr),+])?
         $(, flags [$($flag:ident),+])? $(, snapshot $snapshot:path)? $(, item_index $item_index:expr)?
         $(, reader $reader:path)? $(, pairs $pairs:path)? $(, resume $resume:path)?
-        $(, finalizes_if $is_due:path)? $(, hasher $hasher:path)?;
+        $(, finalizes_if $is_due:path)? $(, hasher $hasher:path)? $(, length $length:expr)?;
     )+) => {$(
         $(#[doc = $doc])*
         $vis static $def: $crate::object::ClassDef = $crate::object::ClassDef::new($name)
@@ -30,7 +30,7 @@ macro_rules! class {
             $(.body_of::<$body>())? $(.body_of::<$shared>())? $(.bases(&[$(&$base),+]))? $(.slots(&[$($slot),+]))?
             $(.members(&[$($members),+]))? $($(.flag($crate::object::ClassFlags::$flag))+)? $(.snapshot($snapshot))?
             $(.item_index($item_index))? $(.reader($reader))? $(.pairs($pairs))? $(.resume($resume))?
-            $(.finalizes_if($is_due))? $(.hasher($hasher))?;
+            $(.finalizes_if($is_due))? $(.hasher($hasher))? $(.length($length))?;
 
         $(impl $crate::object::Object for $body {
             const KIND: $crate::object::Kind = $crate::object::Kind::Native;
@@ -93,6 +93,8 @@ pub struct ClassDef {
     pub item_index: Option<fn(Value) -> Option<usize>>,
     /// For a descriptor: its `__get__`, which a specialized site calls directly.
     pub reader: Option<ReadFn>,
+    /// For a container with no `__bool__`: its `__len__`, which `len()` and truth tests call directly.
+    pub length: Option<fn(Value) -> Option<usize>>,
     /// For an iterator over pairs: its step for a loop that unpacks them, which makes no tuple.
     pub pairs: Option<PairFn>,
     /// For an iterator that is awaited: its `send`, without the `StopIteration`.
@@ -128,6 +130,7 @@ impl ClassDef {
             snapshot: None,
             item_index: None,
             reader: None,
+            length: None,
             pairs: None,
             resume: None,
             finalizes_if: None,
@@ -161,6 +164,10 @@ impl ClassDef {
 
     pub const fn item_index(self, item_index: fn(Value) -> Option<usize>) -> ClassDef {
         ClassDef { item_index: Some(item_index), ..self }
+    }
+
+    pub const fn length(self, length: fn(Value) -> Option<usize>) -> ClassDef {
+        ClassDef { length: Some(length), ..self }
     }
 
     pub const fn reader(self, reader: ReadFn) -> ClassDef {

@@ -62,3 +62,12 @@ heap = [(generator.randrange(4), Ranked(rank)) for rank in range(30)]
 heapq.heapify(heap)
 heapq.heappush(heap, (0, Ranked(-1)))
 print([second.rank for _, second in heap], [heapq.heappop(heap)[1].rank for _ in range(31)])
+
+
+class Hollow(collections.deque):
+    def __len__(self):
+        return 0
+
+
+sized = [collections.deque(), collections.deque([0]), Hollow([0]), array.array("i"), {}.keys(), {1: 2}.items(), range(0)]
+print([(len(each), bool(each)) for each in sized], bool(range(2**70)), +(2**70), -(-(2**48)), ~(2**200))
