@@ -234,7 +234,7 @@ macro_rules! instruction_table {
                 /// An entry of a module's dict, by index
                 LoadAttrModule: LoadAttr => attr::load::module;
                 /// An inline value of a split dict
-                LoadAttrInstanceValue: LoadAttr => attr::load::instance_value;
+                LoadAttrInstanceValue: LoadAttr => attr::load::instance_value, attr::load::overflowed_value;
                 /// A `__slots__` member, at a fixed offset
                 LoadAttrSlot: LoadAttr => attr::load::slot;
                 /// An entry of the object's own unsplit dict, at a remembered index

@@ -136,14 +136,14 @@ impl<'a> Collection<'a> {
                 nursery.blocks.clear();
                 *pool = Pool::default();
             }
-            nursery.blocks.drain(..).rev().for_each(|block| pool.give(block, recount(block)));
+            nursery.blocks.drain(..).rev().for_each(|block| pool.give(block, recount(block), is_full));
         }
         if is_full {
             space.pool = Pool::default();
             used = space.blocks();
             self.new_large = space.large.values().map(|object| object.block).collect();
         }
-        used.into_iter().for_each(|block| space.pool.give(block, recount(block)));
+        used.into_iter().for_each(|block| space.pool.give(block, recount(block), is_full));
         if is_full || space.spares.is_crowded() {
             space.spares = Spares::default();
         }

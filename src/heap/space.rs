@@ -50,13 +50,14 @@ impl Pool {
         self.partial[class].pop().or_else(|| self.free.pop().inspect(|block| block.format(class, cell_size)))
     }
 
-    /// Files a block by its count of `live` cells. One that is nearly full, or whose gaps were too small to use, waits
-    /// for a full collection.
-    pub fn give(&mut self, block: Block, live: usize) {
-        let unusable = live + block.take_wasted();
+    /// Files a block by its count of `live` cells. Sweeping many small gaps is slow, so one that is half full waits for
+    /// a full collection, and one that is nearly full for another.
+    pub fn give(&mut self, block: Block, live: usize, is_full_collection: bool) {
+        let wasted = block.take_wasted();
+        let (unusable, most_quarters) = if is_full_collection { (live, 3) } else { (live + wasted, 2) };
         if live == 0 {
             self.free.push(block);
-        } else if unusable * 4 <= block.cell_count() * 3 {
+        } else if unusable * 4 <= block.cell_count() * most_quarters {
             self.partial[block.class()].push(block);
         }
     }

@@ -34,6 +34,19 @@ pub fn instance_value(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
     c.put(op.dst, inline_value(object, word)?)
 }
 
+/// As `inline_value`, for an object that may have been made without room for it.
+#[inline(always)]
+fn split_value(object: Receiver, word: usize) -> Option<Value> {
+    Shape::of(object.value, object.class)?.at(word - object.class.layout.fixed_words).ok()?
+}
+
+#[inline(always)]
+pub fn overflowed_value(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
+    let (object, site) = operands(c, op)?;
+    let word = object.index(&site.first, PlanKind::InstanceValue)?;
+    c.put(op.dst, split_value(object, word)?)
+}
+
 #[inline(always)]
 pub fn slot(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
     let (object, site) = operands(c, op)?;
@@ -262,7 +275,7 @@ pub fn execute(c: &mut Cursor, plan: Plan, object: Receiver, name: Name) -> Opti
     match kind {
         PlanKind::Empty | PlanKind::Generic | PlanKind::Builtin => None,
         PlanKind::Module => module_entry(c.t, object.value, plan.guard).map(Found::Value),
-        PlanKind::InstanceValue => inline_value(object, index).map(Found::Value),
+        PlanKind::InstanceValue => split_value(object, index).map(Found::Value),
         PlanKind::Slot => object.slot(index)?.get().map(Found::Value),
         PlanKind::TupleItem => item_at(object, index).map(Found::Value),
         PlanKind::WithHint => hinted(object, index, name).map(Found::Value),

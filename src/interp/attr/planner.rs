@@ -120,9 +120,10 @@ fn member_of(object: Receiver, descriptor: Value) -> Option<Choice> {
 fn own_value(object: Receiver, name: Name, hint_failed: bool) -> Option<Choice> {
     let class = object.class;
     object.value.dict_field(class)?;
-    let shape = Shape::of(object.value, class);
-    if let Some(index) = shape.and_then(|shape| class.key_index(name).filter(|&index| index < shape.inline().len())) {
-        return Some((PlanKind::InstanceValue, class.layout.fixed_words + index, [0; 3]));
+    // Even if this object has no room for the value: it may be the first of its class, and those that follow will have.
+    let word = Shape::of(object.value, class).and(class.key_index(name)).map(|index| class.layout.fixed_words + index);
+    if let Some(word) = word.filter(|&word| word < storing::FIRST) {
+        return Some((PlanKind::InstanceValue, word, [0; 3]));
     }
     let table = object.dict().map(|dict| dict.table());
     let hint = table
