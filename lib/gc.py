@@ -20,7 +20,7 @@ DEBUG_SAVEALL = 32
 DEBUG_LEAK = DEBUG_COLLECTABLE | DEBUG_UNCOLLECTABLE | DEBUG_SAVEALL
 
 garbage: list[object] = []
-callbacks: "list[Callable[[str, dict[str, int]], object]]" = []
+callbacks: list[Callable[[str, dict[str, int]], object]] = []
 
 _GENERATIONS = range(3)
 _thresholds = (2000, 10, 10)

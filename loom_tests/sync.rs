@@ -132,17 +132,6 @@ impl<T: Number> Atomic<T> {
         let result = self.0.compare_exchange(expected.widen(), new.widen(), effective(success), effective(failure));
         result.map(T::narrow).map_err(T::narrow)
     }
-
-    #[track_caller]
-    pub fn fetch_update(&self, set: Ordering, fetch: Ordering, mut next: impl FnMut(T) -> Option<T>) -> Result<T, T> {
-        let mut current = self.load(fetch);
-        loop {
-            match self.compare_exchange(current, next(current).ok_or(current)?, set, fetch) {
-                Err(changed) => current = changed,
-                done => return done,
-            }
-        }
-    }
 }
 
 #[derive(Default)]

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from kernels import kernel, main
 from shop import CUSTOMERS, DEPOTS, ORDERS, VAT, Depot, Order, Status, Tier
@@ -112,7 +112,7 @@ def rules(n: int) -> float:
 class Template:
     """Text with `{{ dotted.name | filter }}`, `{% for name in dotted.name %}` and `{% if dotted.name %}`."""
 
-    FILTERS: dict[str, Callable[[Any], str]] = {
+    FILTERS: ClassVar[dict[str, Callable[[Any], str]]] = {
         "escape": lambda value: html.escape(str(value)),
         "title": str.title,
         "kg": lambda grams: f"{grams / 1000:.2f} kg",

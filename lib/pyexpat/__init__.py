@@ -232,7 +232,7 @@ class XMLParserType(DoctypeReader):
         self._flush()
         if not isinstance(entity, tuple):
             self._report("SkippedEntity", f"&{name};", name, 0)
-        elif (load := getattr(self, "ExternalEntityRefHandler")) is None:
+        elif (load := self.ExternalEntityRefHandler) is None:
             self._pass_on(f"&{name};")
         elif not load(name, self._base, *entity[:2]):
             raise self._error("EXTERNAL_ENTITY_HANDLING")

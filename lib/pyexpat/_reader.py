@@ -27,6 +27,7 @@ class Reader:
     EndElementHandler: Any
     CharacterDataHandler: Any
     DefaultHandler: Any
+    ExternalEntityRefHandler: Any
 
     def __init__(self, encoding: str | None) -> None:
         for name in HANDLERS:

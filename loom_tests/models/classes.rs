@@ -231,7 +231,8 @@ fn a_walk_and_a_moving_override() {
 /// Reads a plain value through its cached address.
 fn read_through(site: &Site<&Word>) -> Option<u64> {
     let (version, address) = site.resolve();
-    Some(address.load()).filter(|_| !takes("checking the version again") || site.class.tag.stands(version))
+    let value = address.load();
+    (!takes("checking the version again") || site.class.tag.stands(version)).then_some(value)
 }
 
 fn a_counter_rebound_while_its_dict_grows() {

@@ -48,8 +48,8 @@ impl<'a> Folder<'a> {
         })
     }
 
-    pub fn fold_all(&self, items: &[Expr]) -> Option<Box<[Constant]>> {
-        items.iter().map(|item| self.fold(item)).collect()
+    pub fn fold_all<'e>(&self, items: impl IntoIterator<Item = &'e Expr>) -> Option<Box<[Constant]>> {
+        items.into_iter().map(|item| self.fold(item)).collect()
     }
 
     fn fold_compound(&self, expression: &Expr) -> Option<Constant> {

@@ -131,8 +131,7 @@ impl Linter<'_> {
     }
 
     fn check_identity(&self, comparison: &ast::ExprCompare) {
-        let lefts = [&*comparison.left].into_iter().chain(&comparison.comparators);
-        for ((left, right), operator) in lefts.zip(&comparison.comparators).zip(&comparison.ops) {
+        for (left, operator, right) in comparison.iter() {
             let (written, meant) = match operator {
                 CmpOp::Is => ("is", "=="),
                 CmpOp::IsNot => ("is not", "!="),

@@ -112,8 +112,8 @@ impl Writer<'_> {
             }
             Expr::UnaryOp(it) => self.text(it.op.as_str()).write(if own == NOT { " " } else { "" }, &it.operand, own),
             Expr::Compare(it) => {
-                let links = it.ops.iter().zip(&it.comparators);
-                links.fold(self.write("", &it.left, own + 1), |this, (op, right)| {
+                let links = it.ops.iter().zip(it.comparators());
+                links.fold(self.write("", it.first_operand(), own + 1), |this, (op, right)| {
                     this.write(&format!(" {op} "), right, own + 1)
                 })
             }

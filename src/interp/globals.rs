@@ -80,7 +80,7 @@ fn is_globals(c: Cursor, namespace: Value) -> bool {
 
 #[inline(always)]
 pub fn load_name_fast(c: &mut Cursor, op: &op::LoadName) -> Option<Flow> {
-    let site = Some(c.site(op.site)).filter(|_| is_globals(*c, c.get(op.namespace)))?;
+    let site = is_globals(*c, c.get(op.namespace)).then(|| c.site(op.site))?;
     c.put(op.dst, cached_global(*c, site).or_else(|| cached_builtin(*c, site))?)
 }
 
@@ -124,7 +124,7 @@ pub fn store_global(c: Cursor, op: &op::StoreGlobal) -> Result<Step> {
 
 #[inline(always)]
 pub fn store_name_fast(c: &mut Cursor, op: &op::StoreName) -> Option<Flow> {
-    overwrite_global(*c, Some(c.site(op.site)).filter(|_| is_globals(*c, c.get(op.namespace)))?, c.get(op.src))
+    overwrite_global(*c, is_globals(*c, c.get(op.namespace)).then(|| c.site(op.site))?, c.get(op.src))
 }
 
 pub fn store_name(c: Cursor, op: &op::StoreName) -> Result<Step> {

@@ -211,7 +211,7 @@ fn encode_uu(data: &[u8], has_backticks: bool) -> Result<ByteBuf> {
         return fail("At most 45 bytes at once");
     }
     let values = [data.len() as u8].into_iter().chain(data.chunks(3).flat_map(sextets));
-    Ok(values.map(|value| if value == 0 && has_backticks { b'`' } else { b' ' + value }).chain([b'\n']).collect())
+    Ok(values.map(|value| if value == 0 && has_backticks { b'`' } else { b' ' + value }).chain(*b"\n").collect())
 }
 
 fn decode_uu(line: &[u8]) -> Result<ByteBuf> {

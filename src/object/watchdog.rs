@@ -54,7 +54,7 @@ impl Timer {
     /// The deadline, or 0 if there is none or it has been announced.
     pub fn deadline(&self) -> u64 {
         let stamp = |word| (word & UNSTAMPED != 0).then(|| now() + (word & MAX_LENGTH));
-        let _ = self.word.fetch_update(Relaxed, Relaxed, stamp);
+        let _ = self.word.try_update(Relaxed, Relaxed, stamp);
         self.word.load(Relaxed)
     }
 }

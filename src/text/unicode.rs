@@ -194,11 +194,11 @@ impl Mapped {
 
 #[inline]
 fn map_case<I: Iterator<Item = char>>(c: u32, map: impl Fn(char) -> I) -> Mapped {
-    // Every letter below this has had its case partner since before Unicode 16.
-    const SETTLED: u32 = 0x530;
+    // Latin-1 is complete. Elsewhere a later Unicode may give an old letter a new partner.
+    let is_old = |c| c < 0x100 || is_assigned(c);
     char::from_u32(c)
         .map(|c| Mapped::of(map(c).map(u32::from)))
-        .filter(|mapped| c < SETTLED || mapped.first() == c || is_assigned(c) && is_assigned(mapped.first()))
+        .filter(|mapped| mapped.first() == c || is_old(c) && is_old(mapped.first()))
         .unwrap_or(Mapped::one(c))
 }
 

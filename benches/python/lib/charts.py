@@ -37,10 +37,9 @@ def frame(title: str, names: Sequence[str], rows: Rows, pitch: int, ticks: dict[
         parts.append(text(LEFT - 12, TOP + pitch * (row + 0.5) + 4, name, 'text-anchor="end"'))
     caption = f"Speed relative to {names[min(1, len(names) - 1)]}; further right is faster"
     parts.append(text((LEFT + RIGHT) / 2, bottom + 38, caption, 'text-anchor="middle"'))
-    return "\n".join([
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 50}" width="{WIDTH}" role="img" '
-        f'font-family="system-ui, Helvetica, Arial, sans-serif" font-size="13" fill="{INK}">',
-        f"<title>{escape(title)}</title>", *parts, *marks, "</svg>\n"])
+    opening = (f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 50}" width="{WIDTH}" role="img" '
+               f'font-family="system-ui, Helvetica, Arial, sans-serif" font-size="13" fill="{INK}">')
+    return "\n".join([opening, f"<title>{escape(title)}</title>", *parts, *marks, "</svg>\n"])
 
 
 def bars(title: str, names: Sequence[str], rows: Rows) -> str:

@@ -51,7 +51,7 @@ class Field:
     def run(self, index: int, arguments: list[str]) -> list[str]:
         command = [self.interpreters[index], *arguments]
         try:
-            done = subprocess.run(command, capture_output=True, text=True, timeout=600, env=WITH_LIBRARY)
+            done = subprocess.run(command, capture_output=True, text=True, timeout=600, env=WITH_LIBRARY, check=False)
         except subprocess.TimeoutExpired as error:
             self.complain(str(error), is_fatal=index == 0)
             return []

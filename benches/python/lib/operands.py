@@ -125,7 +125,7 @@ word, padded, line = words[3], "  Some Words  ", " ".join(words[:20])
 page = "\n".join([line] * 100)
 accented = page.replace("w1", "é€")
 packet, blob, utf8 = line.encode(), page.encode(), accented.encode()
-pattern, address = re.compile(r"w(\d+)"), re.compile(r"(?P<user>[\w.]+)@(?P<host>[a-z]+(?:\.[a-z]+)+)$", re.I)
+pattern, address = re.compile(r"w(\d+)"), re.compile(r"(?P<user>[\w.]+)@(?P<host>[a-z]+(?:\.[a-z]+)+)$", re.IGNORECASE)
 
 record = {"id": 1, "tags": words[:5], "price": 2.5}
 records = [{"id": i, "tags": words[i:i + 5], "price": i / 4} for i in range(200)]

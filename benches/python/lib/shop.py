@@ -117,7 +117,7 @@ def write_review() -> str:
     return f"{'  '.join(sentences)} Write to user{below(900)}@example.com about SKU-{below(200):04d}."
 
 
-VAT = {"DE": Decimal("0.19"), "FR": Decimal("0.20"), "CH": Decimal("0.081"), "US": Decimal("0")}
+VAT = {"DE": Decimal("0.19"), "FR": Decimal("0.20"), "CH": Decimal("0.081"), "US": Decimal(0)}
 DEPOTS = build_depots(30)
 PRODUCTS = [
     Product(f"SKU-{number:04d}", f"{pick(['red', 'oak', 'steel', 'mini'])} {pick(['lamp', 'cup & lid', '<desk>'])}",

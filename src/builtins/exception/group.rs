@@ -70,7 +70,7 @@ fn partition(t: &Thread, exception: Gc<Exception>, test: Test, wants_rest: bool)
     if test(exception)? {
         return Ok((Some(exception), None));
     }
-    let Some(members) = members(t, exception) else { return Ok((None, Some(exception).filter(|_| wants_rest))) };
+    let Some(members) = members(t, exception) else { return Ok((None, wants_rest.then_some(exception))) };
     t.check_stack(" in exceptiongroup_split_recursive")?;
     let (mut passed, mut failed) = (Values::new(t), Values::new(t));
     for member in members.iter().filter_map(Value::cast) {

@@ -22,10 +22,10 @@ impl<'a> Generator<'a> {
     pub(super) fn comprehension(&mut self, dst: Register, node: &'a Expr) {
         let result = self.top;
         let (clauses, element) = match node {
-            Expr::ListComp(list) => (&list.generators, Element::Item(Sequence::List, result, &list.elt)),
-            Expr::SetComp(set) => (&set.generators, Element::Item(Sequence::Set, result, &set.elt)),
+            Expr::ListComp(list) => (&list.generators[..], Element::Item(Sequence::List, result, &list.elt)),
+            Expr::SetComp(set) => (&set.generators[..], Element::Item(Sequence::Set, result, &set.elt)),
             Expr::DictComp(ast::ExprDictComp { key: Some(key), value, generators, .. }) => {
-                (generators, Element::Entry(result, key, value))
+                (&generators[..], Element::Entry(result, key, value))
             }
             _ => return self.source.error(node, "dict unpacking cannot be used in dict comprehension"),
         };

@@ -55,8 +55,8 @@ impl<'a> Generator<'a> {
                 self.place(otherwise);
                 self.jump_if(&choice.orelse, expected, target);
             }
-            Expr::Compare(chain) if let [leading @ .., last] = &chain.comparators[..] => {
-                let mut lhs = self.operand(&chain.left);
+            Expr::Compare(chain) if let [leading @ .., last] = chain.comparators() => {
+                let mut lhs = self.operand(chain.first_operand());
                 for (&operator, right) in chain.ops.iter().zip(leading) {
                     let rhs = self.operand(right);
                     self.jump_if_related(lhs, operator, rhs, false, settled(false));
@@ -118,10 +118,10 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn comparison(&mut self, dst: Register, chain: &'a ast::ExprCompare) {
-        let [leading @ .., last] = &chain.comparators[..] else { return };
+        let [leading @ .., last] = chain.comparators() else { return };
         let result = if leading.is_empty() { dst } else { self.allocate(1) };
         let end = self.label();
-        let mut lhs = self.operand(&chain.left);
+        let mut lhs = self.operand(chain.first_operand());
         for (&operator, right) in chain.ops.iter().zip(leading) {
             let rhs = self.operand(right);
             self.relate(result, lhs, operator, rhs);

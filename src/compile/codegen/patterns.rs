@@ -6,6 +6,7 @@ use ruff_text_size::Ranged;
 
 use super::{Generator, Label, Register};
 use crate::bytecode::{BinaryOp, Constant, Form, Intrinsic};
+use crate::compile::parse::class_pattern_parts;
 use crate::compile::{literals, recurse};
 
 /// A pattern being matched. Its names are bound only once all of it has matched; until then, what they capture stays
@@ -187,25 +188,26 @@ impl<'a> Generator<'a> {
     }
 
     fn mapping_pattern(&mut self, node: &'a ast::PatternMatchMapping, subject: Register, attempt: &mut Attempt<'a>) {
-        self.check_keys(&node.keys);
+        let (keys, patterns): (Vec<_>, Vec<_>) = node.key_pattern_pairs().unzip();
+        self.check_keys(&keys);
         let first = self.push_copy(subject);
-        self.push_with(|this, dst| match this.context.folder.fold_all(&node.keys) {
+        self.push_with(|this, dst| match this.context.folder.fold_all(keys.iter().copied()) {
             Some(keys) => this.load_constant(dst, Constant::Tuple(keys)),
-            None => this.tuple(dst, &node.keys),
+            None => this.build_tuple(dst, keys.len(), |this, index| _ = this.push(keys[index])),
         });
         let values = self.top;
         emit!(self, CallIntrinsic { dst: values, first, count: 2u16, intrinsic: Intrinsic::MatchMapping });
         emit!(self, JumpIfNone { src: values, target: attempt.failed, expected: true });
-        self.unpack_into_patterns(values, node.patterns.iter(), None, attempt);
-        if let Some(rest) = &node.rest {
+        self.unpack_into_patterns(values, patterns.into_iter(), None, attempt);
+        if let Some(rest) = node.rest() {
             emit!(self, CallIntrinsic { dst: first, first, count: 2u16, intrinsic: Intrinsic::MappingRest });
             self.capture(Some(rest), first, attempt);
         }
     }
 
-    fn check_keys(&self, keys: &[Expr]) {
+    fn check_keys(&self, keys: &[&Expr]) {
         let mut seen = HashSet::default();
-        for key in keys.iter().filter(|key| !key.is_attribute_expr()) {
+        for &key in keys.iter().filter(|key| !key.is_attribute_expr()) {
             let Some(constant) = self.fold(key) else {
                 return self.source.error(key, "mapping pattern keys may only match literals and attribute lookups");
             };
@@ -223,7 +225,7 @@ impl<'a> Generator<'a> {
     }
 
     fn class_pattern(&mut self, node: &'a ast::PatternMatchClass, subject: Register, attempt: &mut Attempt<'a>) {
-        let ast::PatternArguments { patterns, keywords, .. } = &node.arguments;
+        let (patterns, keywords) = class_pattern_parts(node);
         let names = || keywords.iter().map(|keyword| &keyword.attr);
         if let Some(name) = names().find(|name| name.as_str() == "__debug__") {
             self.source.error(name, "cannot assign to __debug__");
@@ -238,7 +240,7 @@ impl<'a> Generator<'a> {
         self.push_constant(literals::names(names().map(Identifier::as_str)));
         self.intrinsic(first, Intrinsic::MatchClass, first);
         emit!(self, JumpIfNone { src: first, target: attempt.failed, expected: true });
-        let all = patterns.iter().chain(keywords.iter().map(|keyword| &keyword.pattern));
+        let all = patterns.iter().copied().chain(keywords.iter().map(|keyword| &keyword.pattern));
         self.unpack_into_patterns(first, all, None, attempt);
     }
 }

@@ -1,6 +1,6 @@
 //! F-strings, t-strings and `%` formats.
 
-use ruff_python_ast::{self as ast, ConversionFlag, FStringPart, InterpolatedElement, InterpolatedStringElement};
+use ruff_python_ast::{self as ast, ConversionFlag, FStringPartRef, InterpolatedElement, InterpolatedStringElement};
 
 use super::displays::{CHUNK, has_star};
 use super::{Generator, Register};
@@ -60,8 +60,10 @@ impl<'a> Generator<'a> {
         let mut pieces = Pieces::new();
         for part in &string.value {
             match part {
-                FStringPart::Literal(text) => literals::append_part(&mut pieces.tail, self.source, text),
-                FStringPart::FString(part) => pieces.extend(self.source, &part.elements, part.flags.prefix().is_raw()),
+                FStringPartRef::Literal(text) => literals::append_part(&mut pieces.tail, self.source, text),
+                FStringPartRef::FString(part) => {
+                    pieces.extend(self.source, &part.elements, part.flags.prefix().is_raw())
+                }
             }
         }
         self.join(dst, pieces);

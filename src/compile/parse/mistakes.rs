@@ -65,7 +65,9 @@ fn openings(tokens: &[Token]) -> Vec<(usize, Opening)> {
     let mut open = Vec::new();
     for (at, token) in tokens.iter().enumerate() {
         let opening = match (token.kind(), open.last().map(|&(_, opening)| opening)) {
-            (T::Lpar, _) if at > 0 && matches!(tokens[at - 1].kind(), T::Name | T::Rpar | T::Rsqb) => Opening::Call,
+            (T::Lpar, _) if at > 0 && matches!(tokens[at - 1].kind(), T::Identifier | T::Rpar | T::Rsqb) => {
+                Opening::Call
+            }
             (T::Lpar, _) => Opening::Parenthesis,
             (T::Lsqb, _) => Opening::Square,
             (T::Lbrace, Some(Opening::Text(letter) | Opening::Spec(letter))) => Opening::Field(letter),
@@ -161,7 +163,7 @@ impl Line<'_> {
     }
 
     fn prefix(&self) -> Mistake {
-        let name = self.touching().filter(|token| token.kind() == T::Name && self.ahead(0) == T::String)?;
+        let name = self.touching().filter(|token| token.kind() == T::Identifier && self.ahead(0) == T::String)?;
         let letters =
             Some(self.source.slice(name).to_lowercase()).filter(|it| it.chars().all(|c| "bfrtu".contains(c)))?;
         let clashes = [['u', 'b'], ['u', 'r'], ['u', 'f'], ['u', 't'], ['b', 'f'], ['b', 't'], ['f', 't']];
@@ -182,11 +184,11 @@ impl Line<'_> {
         let is_spec = opening == Opening::Spec(letter);
         let is_operator = |token: &Token| matches!(token.kind(), T::Plus | T::Minus | T::Tilde);
         let problem = match (self.back(1), self.ahead(0)) {
-            (T::Name | T::Int | T::Float, _) if starts_operand && !is_spec && !has(T::Exclamation) => {
+            (T::Identifier | T::Int | T::Float, _) if starts_operand && !is_spec && !has(T::Exclamation) => {
                 return self.missing_comma();
             }
             (_, T::Rpar | T::Rsqb) => format!("unmatched '{found}'"),
-            (T::Exclamation, T::Name) if self.source.text[..self.after[0].start().into()].ends_with('!') => {
+            (T::Exclamation, T::Identifier) if self.source.text[..self.after[0].start().into()].ends_with('!') => {
                 format!("invalid conversion character '{found}': expected 's', 'r', or 'a'")
             }
             (T::Exclamation, T::Rbrace | T::Colon) => "missing conversion character".into(),
@@ -194,7 +196,9 @@ impl Line<'_> {
                 format!("valid expression required before '{found}'")
             }
             _ if inside.first().is_some_and(is_operator) && has(T::Lambda) => INVALID_START.into(),
-            _ if has(T::Lambda) && is_spec => "lambda expressions are not allowed without parentheses".into(),
+            (_, next) if (has(T::Lambda) && is_spec) || (next == T::Lambda && inside.is_empty()) => {
+                "lambda expressions are not allowed without parentheses".into()
+            }
             _ if ends_text && is_spec => "expecting '}', or format specs".into(),
             _ if ends_text => "expecting '}'".into(),
             _ if is_spec => return None,
@@ -206,7 +210,7 @@ impl Line<'_> {
             _ if inside.iter().all(is_operator) => INVALID_START.into(),
             _ if has(T::Exclamation) => "expecting ':' or '}'".into(),
             (T::Equal, _) => "expecting '!', or ':', or '}'".into(),
-            (_, T::Name | T::Int | T::Float) => return self.missing_comma(),
+            (_, T::Identifier | T::Int | T::Float) => return self.missing_comma(),
             _ => "expecting '=', or '!', or ':', or '}'".into(),
         };
         Some((self.error, format!("{letter}-string: {problem}")))
@@ -252,7 +256,7 @@ impl Line<'_> {
             let equals = equals.filter(|token| token.kind() == T::Equal)?;
             let message = match self.source.slice(target) {
                 _ if !matches!(self.back(1), T::Lpar | T::Comma)
-                    || (self.ahead(0), self.ahead(1)) == (T::Name, T::Equal) =>
+                    || (self.ahead(0), self.ahead(1)) == (T::Identifier, T::Equal) =>
                 {
                     return None;
                 }
@@ -269,8 +273,8 @@ impl Line<'_> {
             Line::expression(self.before[at..].iter())
                 .filter(|it| self.before.last().is_some_and(|last| it.end() == last.end()))
         });
-        let target =
-            target.filter(|_| self.ahead(0) == T::Equal && (self.back(1) != T::Name || self.back(2) == T::Dot))?;
+        let target = target
+            .filter(|_| self.ahead(0) == T::Equal && (self.back(1) != T::Identifier || self.back(2) == T::Dot))?;
         let kind = describe_target(self.source.slice(target));
         Some((target, format!("cannot assign to {kind} here. Maybe you meant '==' instead of '='?")))
     }
@@ -297,7 +301,7 @@ impl Line<'_> {
                     "invalid syntax. Maybe you meant '!=' instead of '<>'?".into(),
                 ));
             }
-            (_, T::String, T::Name) if ahead_in_line.find(|&kind| kind != T::Name) == Some(T::String) => {
+            (_, T::String, T::Identifier) if ahead_in_line.find(|&kind| kind != T::Identifier) == Some(T::String) => {
                 "invalid syntax. Is this intended to be part of the string?"
             }
             (_, T::Lambda, T::Lpar) => "Lambda expression parameters cannot be parenthesized",
@@ -307,16 +311,16 @@ impl Line<'_> {
             {
                 return Some((self.error, format!("{letter}-string: {INVALID_START}")));
             }
-            (Some(Parenthesis | Square | Brace), T::Name, T::Equal) => {
+            (Some(Parenthesis | Square | Brace), T::Identifier, T::Equal) => {
                 "invalid syntax. Maybe you meant '==' or ':=' instead of '='?"
             }
             (Some(Square | Brace), _, T::For) => "did you forget parentheses around the comprehension target?",
             (Some(Brace), T::Colon, T::Comma | T::Rbrace) => "expression expected after dictionary key and ':'",
-            (Some(_), T::Name | T::Int | T::Float, T::Name | T::Int | T::Float) if !is_signature => {
+            (Some(_), T::Identifier | T::Int | T::Float, T::Identifier | T::Int | T::Float) if !is_signature => {
                 return self.missing_comma();
             }
-            (None, T::Name | T::Rsqb, T::Colon | T::Rarrow) if is_definition => "expected '('",
-            (None, T::Name, T::From) if self.first() == T::Import => {
+            (None, T::Identifier | T::Rsqb, T::Colon | T::Rarrow) if is_definition => "expected '('",
+            (None, T::Identifier, T::From) if self.first() == T::Import => {
                 "Did you mean to use 'from ... import ...' instead?"
             }
             (_, T::Plus | T::Minus | T::Star | T::Slash | T::Tilde, T::Not) => {

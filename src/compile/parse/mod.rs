@@ -8,7 +8,7 @@ mod wording;
 pub(super) use mistakes::radix_of;
 
 use ruff_python_ast::token::{Token, TokenKind};
-use ruff_python_ast::{Mod, PythonVersion};
+use ruff_python_ast::{self as ast, Mod, PythonVersion};
 use ruff_python_parser::ParseOptions;
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
@@ -99,4 +99,13 @@ fn first_error(source: &Source, parsed: &ruff_python_parser::Parsed<Mod>, mode: 
     };
     let error = invalid.or_else(unsupported).or_else(second_statement);
     indentation::check(source, tokens).into_iter().chain(error).min_by_key(|error| error.line)
+}
+
+/// The positional patterns, and those with a keyword.
+pub fn class_pattern_parts(node: &ast::PatternMatchClass) -> (Vec<&ast::Pattern>, Vec<&ast::PatternKeyword>) {
+    let keywords = node.arguments.items.iter().filter_map(|item| match item {
+        ast::PatternOrKeyword::Keyword(keyword) => Some(keyword),
+        ast::PatternOrKeyword::Pattern(_) => None,
+    });
+    (node.arguments.iter_positionals().collect(), keywords.collect())
 }

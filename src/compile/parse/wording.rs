@@ -44,9 +44,24 @@ pub fn explain(source: &Source, errors: &[ParseError], tokens: &[Token], mode: M
     Some(malformed.map_or(first, |error| CompileError { incomplete: false, ..translate(source, error, tokens, mode) }))
 }
 
-/// The first error, unless that is about `print x` and the `x` is broken too.
+/// Whether `verdict` is on a node that is as it is only because the parser recovered from `cause` in it.
+fn follows_from(source: &Source, verdict: &ParseError, cause: &ParseError) -> bool {
+    use ParseErrorType as P;
+    let reach = TextSize::of(source.text) - TextSize::of(source.text[verdict.end().into()..].trim_start_matches(' '));
+    match &verdict.error {
+        P::InvalidAssignmentTarget | P::InvalidStarredExpressionUsage | P::NonDefaultParamAfterDefaultParam => {
+            cause.error == P::ExpectedExpression && cause.start() <= reach
+        }
+        P::InvalidAnnotatedAssignmentTarget => cause.start() < verdict.end(),
+        P::OtherError(text) => text.starts_with("Only single target") && cause.start() < verdict.end(),
+        _ => false,
+    }
+}
+
+/// The first error, unless it follows from the second, or is about `print x` and the `x` is broken too.
 fn most_telling<'a>(source: &Source, errors: &'a [ParseError]) -> Option<&'a ParseError> {
     match errors {
+        [first, second, ..] if follows_from(source, first, second) => Some(second),
         [first, second, ..] if old_keyword(source, first).is_some() && second.error != first.error => {
             Some(if source.line(first.start()) == source.line(second.start()) { second } else { first })
         }
@@ -282,7 +297,7 @@ fn message(source: &Source, error: &ParseError, mode: Mode) -> String {
         P::ExpectedToken { expected: TokenKind::Else, .. } => "expected 'else' after 'if' expression",
         P::ExpectedToken {
             expected: TokenKind::Comma,
-            found: TokenKind::Name | TokenKind::Int | TokenKind::Float | TokenKind::String,
+            found: TokenKind::Identifier | TokenKind::Int | TokenKind::Float | TokenKind::String,
         } => "invalid syntax. Perhaps you forgot a comma?",
         P::InvalidAnnotatedAssignmentTarget => "illegal target for annotation",
         P::EmptyTypeParams => "Type parameter list cannot be empty",

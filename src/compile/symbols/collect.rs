@@ -208,8 +208,8 @@ impl<'a> Visitor<'a> for Collector<'a> {
         recurse(|| visitor::walk_pattern(self, pattern));
         match pattern {
             Pattern::MatchAs(ast::PatternMatchAs { name: Some(name), .. })
-            | Pattern::MatchStar(ast::PatternMatchStar { name: Some(name), .. })
-            | Pattern::MatchMapping(ast::PatternMatchMapping { rest: Some(name), .. }) => self.bind(name),
+            | Pattern::MatchStar(ast::PatternMatchStar { name: Some(name), .. }) => self.bind(name),
+            Pattern::MatchMapping(mapping) if let Some(name) = mapping.rest() => self.bind(name),
             _ => {}
         }
     }

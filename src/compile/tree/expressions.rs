@@ -62,7 +62,9 @@ fn expression(out: &mut Writer, expression: &Expr) {
         Expr::Await(it) => node!(out, "Await", at, it.value),
         Expr::Yield(it) => node!(out, "Yield", at, it.value.as_deref()),
         Expr::YieldFrom(it) => node!(out, "YieldFrom", at, it.value),
-        Expr::Compare(it) => node!(out, "Compare", at, it.left, each(it.ops.iter().copied()), each(&it.comparators)),
+        Expr::Compare(it) => {
+            node!(out, "Compare", at, it.first_operand(), each(it.ops.iter().copied()), each(it.comparators()))
+        }
         Expr::Call(it) => {
             let arguments = it.arguments.args.iter().map(|argument| {
                 with(move |out| match argument {

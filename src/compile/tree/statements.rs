@@ -148,12 +148,13 @@ fn pattern(out: &mut Writer, pattern: &Pattern) {
         }
         Pattern::MatchSequence(it) => node!(out, "MatchSequence", at, each(&it.patterns)),
         Pattern::MatchMapping(it) => {
-            node!(out, "MatchMapping", at, each(&it.keys), each(&it.patterns), it.rest.as_ref())
+            let (keys, patterns): (Vec<_>, Vec<_>) = it.key_pattern_pairs().unzip();
+            node!(out, "MatchMapping", at, each(keys), each(patterns), it.rest())
         }
         Pattern::MatchClass(it) => {
-            let keywords = it.arguments.keywords.iter();
-            let (names, patterns) = (keywords.clone().map(|it| &it.attr), keywords.map(|it| &it.pattern));
-            node!(out, "MatchClass", at, it.cls, each(&it.arguments.patterns), each(names), each(patterns))
+            let (positional, keywords) = crate::compile::parse::class_pattern_parts(it);
+            let (names, patterns) = (keywords.iter().map(|it| &it.attr), keywords.iter().map(|it| &it.pattern));
+            node!(out, "MatchClass", at, it.cls, each(positional), each(names), each(patterns))
         }
         Pattern::MatchStar(it) => node!(out, "MatchStar", at, it.name.as_ref()),
         Pattern::MatchAs(it) => node!(out, "MatchAs", at, it.pattern.as_deref(), it.name.as_ref()),

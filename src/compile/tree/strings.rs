@@ -1,6 +1,6 @@
 //! F-strings and t-strings.
 
-use ruff_python_ast::{self as ast, ConversionFlag, FStringPart, InterpolatedElement, InterpolatedStringElement};
+use ruff_python_ast::{self as ast, ConversionFlag, FStringPartRef, InterpolatedElement, InterpolatedStringElement};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use super::{ABSENT, Step, Write, Writer, with};
@@ -20,8 +20,8 @@ pub(super) fn f_string(out: &mut Writer, string: &ast::ExprFString) {
     let mut parts = Parts::default();
     for part in &string.value {
         match part {
-            FStringPart::Literal(text) => literals::append_part(parts.text_at(text.range), &out.source, text),
-            FStringPart::FString(part) => parts.extend(out, &part.elements, part.flags.prefix().is_raw()),
+            FStringPartRef::Literal(text) => literals::append_part(parts.text_at(text.range), &out.source, text),
+            FStringPartRef::FString(part) => parts.extend(out, &part.elements, part.flags.prefix().is_raw()),
         }
     }
     parts.finish(out, string.range);

@@ -39,9 +39,9 @@ impl Match {
         span: impl Fn(usize) -> Option<Range<usize>>,
     ) -> Gc<Match> {
         let record = |room: &mut [u8]| {
-            for (pair, group) in room.as_chunks_mut::<WORD>().0.chunks_exact_mut(2).zip(1..) {
+            for (pair, group) in room.as_chunks_mut::<WORD>().0.as_chunks_mut().0.iter_mut().zip(1..) {
                 let span = span(group).unwrap_or(UNSET..UNSET);
-                (pair[0], pair[1]) = (span.start.to_ne_bytes(), span.end.to_ne_bytes());
+                *pair = [span.start.to_ne_bytes(), span.end.to_ne_bytes()];
             }
         };
         let (Range { start, end }, groups) = (span(0).unwrap_or_default(), subject.pattern.groups);
