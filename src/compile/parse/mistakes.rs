@@ -292,9 +292,14 @@ impl Line<'_> {
         let (is_definition, is_signature) = (self.is_definition(), self.is_signature());
         let mut ahead_in_line = self.after.iter().map(Token::kind).take_while(|&kind| kind != T::Newline);
         let message = match (self.innermost(), self.back(1), self.ahead(0)) {
-            (Some(Call), T::Equal, T::Comma | T::Rpar) if is_signature => "expected default value expression",
+            (Some(Call), T::Equal, T::Comma | T::Rpar) if let [.., name, equal] = &self.before[..] => {
+                return Some(if is_signature {
+                    (equal.range(), "expected default value expression".into())
+                } else {
+                    (name.range().cover(equal.range()), "expected argument value expression".into())
+                });
+            }
             (Some(Call), T::Lpar | T::Comma, T::Lpar) if is_signature => "Function parameters cannot be parenthesized",
-            (Some(Call), T::Equal, T::Comma | T::Rpar) => "expected argument value expression",
             (_, T::Less, T::Greater) if let Some(less) = self.touching() => {
                 return Some((
                     less.range().cover(self.error),
