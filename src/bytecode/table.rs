@@ -176,10 +176,12 @@ macro_rules! instruction_table {
 
                 /// `dst = window[0](*window[2:2 + count])`; the receiver slot need not be written
                 Call { dst: Out, window: Window, count: u16 }
-                    => calls::call, calls::to_function, calls::to_builtin, calls::to_other;
+                    => calls::call, calls::to_function_plainly, calls::to_function, calls::to_builtin,
+                        calls::to_class_or_bound;
                 /// As `Call`, with `window[1]` as the first argument unless it is unbound
                 CallMethod { dst: Out, window: Window, count: u16 }
-                    => calls::call, calls::to_function, calls::to_builtin, calls::to_other;
+                    => calls::call, calls::to_function_plainly, calls::to_function, calls::to_builtin,
+                        calls::to_class_or_bound;
                 /// As `CallMethod` if `method`, else `Call`; the tuple `names` names the last of the `count` arguments
                 CallKeywords { dst: Out, window: Window, count: u16, names: Const, method: bool } => calls::call_keywords;
                 /// `dst = callable(*args, **keywords)`, for any iterable and, if `has_keywords`, any mapping
@@ -231,6 +233,15 @@ macro_rules! instruction_table {
                 /// With a float for an operand
                 MultiplyConstFloat: MultiplyConst => arithmetic::on_floats, arithmetic::with_a_float;
 
+                /// To a native function
+                CallBuiltin: Call => calls::to_builtin;
+                /// To a native function or method
+                CallMethodBuiltin: CallMethod => calls::to_builtin;
+                /// To a class or a bound method
+                CallClassOrBound: Call => calls::to_class_or_bound;
+                /// To a class or a bound method
+                CallMethodClassOrBound: CallMethod => calls::to_class_or_bound;
+
                 /// An entry of a module's dict, by index
                 LoadAttrModule: LoadAttr => attr::load::module;
                 /// An inline value of a split dict
@@ -263,7 +274,7 @@ macro_rules! instruction_table {
                 LoadAttrPolymorphic: LoadAttr => attr::load::polymorphic;
 
                 /// A method that the instance does not hide
-                LoadMethodDirect: LoadMethod => attr::method::direct, attr::method::of_unboxed;
+                LoadMethodDirect: LoadMethod => attr::method::direct, attr::method::of_any_value;
                 /// A class method or a static method, through an instance
                 LoadMethodWrapped: LoadMethod => attr::method::wrapped;
                 /// An attribute of a class
@@ -278,11 +289,12 @@ macro_rules! instruction_table {
                 /// An inline value of a split dict
                 StoreAttrInstanceValue: StoreAttr => attr::store::plain_instance_value, attr::store::instance_value;
                 /// A `__slots__` member, at a fixed offset
-                StoreAttrSlot: StoreAttr => attr::store::slot;
+                StoreAttrSlot: StoreAttr => attr::store::plain_slot, attr::store::slot;
                 /// An entry of the object's own unsplit dict, at a remembered index
-                StoreAttrWithHint: StoreAttr => attr::store::with_hint;
+                StoreAttrWithHint: StoreAttr => attr::store::plain_with_hint, attr::store::with_hint;
                 /// An item of the dict at an offset that the type fixes
-                StoreAttrWithDictOffset: StoreAttr => attr::store::with_dict_offset;
+                StoreAttrWithDictOffset: StoreAttr
+                    => attr::store::plain_with_dict_offset, attr::store::with_dict_offset;
                 /// A setter, `__set__` or `__setattr__` that runs in the loop
                 StoreAttrIntercepted: StoreAttr => attr::store::intercepted;
                 /// Any of the site's entries, then the thread's own

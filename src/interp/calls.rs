@@ -4,7 +4,7 @@ use super::binding::{fill_defaults, push_call};
 use super::constructor;
 use super::displays::merge_keywords_into;
 use super::prelude::*;
-use crate::bytecode::{FunctionParts, Out, Window};
+use crate::bytecode::{FunctionParts, Opcode, Out, Window};
 
 /// The offset in a call window of the receiver slot. The arguments follow it.
 const RECEIVER: usize = 1;
@@ -20,10 +20,17 @@ pub struct Call {
 }
 
 pub trait Positional {
+    const USUALLY_HAS_RECEIVER: bool;
+    const BUILTIN_FORM: Opcode;
+    const CLASS_OR_BOUND_FORM: Opcode;
     fn read(&self, c: Cursor) -> Call;
 }
 
 impl Positional for op::Call {
+    const USUALLY_HAS_RECEIVER: bool = false;
+    const BUILTIN_FORM: Opcode = Opcode::CallBuiltin;
+    const CLASS_OR_BOUND_FORM: Opcode = Opcode::CallClassOrBound;
+
     #[inline(always)]
     fn read(&self, c: Cursor) -> Call {
         // What an earlier statement left there must not outlive it.
@@ -33,6 +40,10 @@ impl Positional for op::Call {
 }
 
 impl Positional for op::CallMethod {
+    const USUALLY_HAS_RECEIVER: bool = true;
+    const BUILTIN_FORM: Opcode = Opcode::CallMethodBuiltin;
+    const CLASS_OR_BOUND_FORM: Opcode = Opcode::CallMethodClassOrBound;
+
     #[inline(always)]
     fn read(&self, c: Cursor) -> Call {
         Call::new(c, self.dst, self.window, self.count)
@@ -69,10 +80,31 @@ impl Call {
     }
 }
 
+/// The usual call. The callee's registers are known before the receiver is, and there are no default values to add.
 #[inline(always)]
-pub fn to_function(c: &mut Cursor, op: &impl Positional) -> Option<Flow> {
+pub fn to_function_plainly<P: Positional>(c: &mut Cursor, op: &P) -> Option<Flow> {
+    let call = Some(op.read(*c)).filter(|call| call.has_receiver == P::USUALLY_HAS_RECEIVER)?;
+    c.enter(call.callable(*c).exact()?, c.within(call.window, call.first()), call.count, 0)
+}
+
+#[inline(always)]
+pub fn to_function<P: Positional>(c: &mut Cursor, op: &P) -> Option<Flow> {
     let call = op.read(*c);
-    enter(c, call.callable(*c).exact()?, call, 0)
+    match call.callable(*c).exact_kind() {
+        Kind::Function => return enter(c, call.callable(*c).exact()?, call, 0),
+        Kind::Builtin => settle_on(*c, P::BUILTIN_FORM),
+        Kind::Type | Kind::Method => settle_on(*c, P::CLASS_OR_BOUND_FORM),
+        _ => {}
+    }
+    None
+}
+
+/// A call changes its form once at most, so that one with mixed callees writes nothing.
+#[inline(always)]
+fn settle_on(c: Cursor, form: Opcode) {
+    if c.op().opcode() == form.generic() && c.t.config.specialize {
+        c.rewrite(form);
+    }
 }
 
 /// Enters a function whose parameters are the arguments in place, and perhaps some default values.
@@ -99,7 +131,7 @@ pub fn to_builtin(c: &mut Cursor, op: &impl Positional) -> Option<Flow> {
 }
 
 #[inline(always)]
-pub fn to_other(c: &mut Cursor, op: &impl Positional) -> Option<Flow> {
+pub fn to_class_or_bound(c: &mut Cursor, op: &impl Positional) -> Option<Flow> {
     let call = op.read(*c);
     let callable = call.callable(*c);
     if call.has_receiver {

@@ -224,6 +224,7 @@ impl<'t> Cursor<'t> {
     }
 
     /// Rewrites the instruction to another form of itself.
+    #[inline(always)]
     pub fn rewrite(self, opcode: Opcode) {
         assert!(opcode.generic() == self.op().opcode().generic());
         // SAFETY: just checked.

@@ -8,7 +8,7 @@
 
 use super::dict::Storing;
 use super::*;
-use crate::heap::{Raw, barrier, cell_size_for};
+use crate::heap::{Raw, barrier, cell_size_for, needs_barrier};
 use crate::protocol::split::{self, Moved, Stored};
 use crate::protocol::word::Word;
 use crate::sync::{Acquire, Relaxed, Release};
@@ -235,7 +235,7 @@ impl Value {
         let (cell, word) = (self.as_raw()?, class.layout.dict_word);
         debug_assert_eq!(word, Type::of(cell).layout.dict_word);
         // SAFETY: every class that the object has ever had keeps a dict pointer there.
-        (word != 0).then(|| unsafe { &*((cell.address() + word * 8) as *const Field<_>) })
+        (word != 0).then(|| unsafe { &*(cell.address() as *const Field<_>).add(word) })
     }
 
     /// The object's `__dict__`, made on first use.
@@ -354,6 +354,12 @@ impl Slot {
     pub fn set(self, value: Value) {
         self.word().store(value.bits());
         barrier(self.cell, self.word(), value.bits());
+    }
+
+    /// Sets it if the collector need not be told, and so calls nothing.
+    #[inline(always)]
+    pub fn set_plainly(self, value: Value) -> Option<()> {
+        (!needs_barrier(self.cell, value.bits())).then(|| self.word().store(value.bits()))
     }
 
     /// Unsets it, and tells whether it was set.

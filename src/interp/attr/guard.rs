@@ -69,7 +69,12 @@ impl Receiver {
     /// Whether the index of a plan proves that the instance has no attribute of its own under the name.
     #[inline(always)]
     pub fn cannot_shadow(self, shadowing: usize) -> bool {
-        self.cell().is_none_or(|cell| usize::from(cell.header().words.load(Acquire)) >= shadowing || self.lacks_dict())
+        self.header_proves_unshadowed(shadowing) || self.lacks_dict()
+    }
+
+    #[inline(always)]
+    pub fn header_proves_unshadowed(self, shadowing: usize) -> bool {
+        self.cell().is_none_or(|cell| usize::from(cell.header().words.load(Acquire)) >= shadowing)
     }
 
     /// Whether it is a native object, such as a stream, whose dict has not been made.

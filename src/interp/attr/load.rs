@@ -14,7 +14,9 @@ fn operands<'t>(c: &Cursor<'t>, op: &op::LoadAttr) -> Option<(Receiver, &'t Site
 #[inline(always)]
 pub fn module_entry(t: &Thread, object: Value, guard: u64) -> Option<Value> {
     let module = Receiver::boxed(object).filter(|module| module.class == t.class_of::<Module>())?;
-    Table::value_of(entry_by_keys(guard, &module.value.cast::<Module>()?.dict.table())?)
+    // SAFETY: its class is that of modules.
+    let module = unsafe { Gc::<Module>::from_raw(module.cell()?) };
+    Table::value_of(entry_by_keys(guard, &module.dict.table())?)
 }
 
 #[inline(always)]

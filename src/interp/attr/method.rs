@@ -25,12 +25,13 @@ fn start_found(c: Cursor, window: Window, found: Found) -> Option<Flow> {
 
 #[inline(always)]
 pub fn direct(c: &mut Cursor, op: &op::LoadMethod) -> Option<Flow> {
-    start_method(c, op, Receiver::boxed(c.get(op.object))?)
+    start_method(c, op, Receiver::boxed(c.get(op.object))?, Receiver::header_proves_unshadowed)
 }
 
 #[inline(always)]
-pub fn of_unboxed(c: &mut Cursor, op: &op::LoadMethod) -> Option<Flow> {
-    start_method(c, op, Receiver::new(c.t, c.get(op.object)))
+pub fn of_any_value(c: &mut Cursor, op: &op::LoadMethod) -> Option<Flow> {
+    let is_unshadowed = |object: Receiver, shadowing| object.cannot_shadow(shadowing) || object.has_made_no_dict();
+    start_method(c, op, Receiver::new(c.t, c.get(op.object)), is_unshadowed)
 }
 
 #[inline(always)]
@@ -41,10 +42,14 @@ pub fn instance_value(c: &mut Cursor, op: &op::LoadMethod) -> Option<Flow> {
 }
 
 #[inline(always)]
-fn start_method(c: &mut Cursor, op: &op::LoadMethod, object: Receiver) -> Option<Flow> {
+fn start_method(
+    c: &mut Cursor,
+    op: &op::LoadMethod,
+    object: Receiver,
+    is_unshadowed: impl Fn(Receiver, usize) -> bool,
+) -> Option<Flow> {
     let (shadowing, [method]) = object.payload(&c.site(op.site).first, PlanKind::Method)?;
-    (object.cannot_shadow(shadowing) || object.has_made_no_dict())
-        .then(|| start_call(*c, op.window, held(method), Some(object.value)))?
+    is_unshadowed(object, shadowing).then(|| start_call(*c, op.window, held(method), Some(object.value)))?
 }
 
 #[inline(always)]

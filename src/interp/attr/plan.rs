@@ -128,11 +128,12 @@ impl Plan {
     }
 }
 
-/// The index of a guard that has this version and kind.
+/// The index of a guard that has this version and kind. It comes from the guard alone, so that the processor can use it
+/// while it still waits for the version.
 #[inline(always)]
 pub fn index_if(guard: u64, version: u64, kind: PlanKind) -> Option<usize> {
-    let index = (guard ^ Plan::guard(version, kind, 0)) as usize;
-    (index < INDEX_LIMIT).then_some(index)
+    let unkinded = guard.wrapping_sub(Plan::guard(0, kind, 0));
+    (unkinded ^ version < INDEX_LIMIT as u64).then_some(unkinded as usize % INDEX_LIMIT)
 }
 
 /// The bits of a guard that say which receivers it is for.
@@ -175,7 +176,7 @@ pub fn module_guard(t: &Thread, table: Gc<Table>, name: Name) -> Option<u64> {
 /// The entry that a guard from `module_guard` names, if `table` is still its table.
 #[inline(always)]
 pub fn entry_by_keys<'a>(guard: u64, table: &Table) -> Option<&'a hash_table::Entry> {
-    let position = guard ^ table.counts.keys_version() ^ BY_KEYS;
+    let is_its_table = guard ^ BY_KEYS ^ table.counts.keys_version() < BY_KEYS;
     // SAFETY: the version is this very table's, in which the position was found.
-    (position < BY_KEYS).then(|| unsafe { table.entry_unchecked(position as usize) })
+    is_its_table.then(|| unsafe { table.entry_unchecked((guard % BY_KEYS) as usize) })
 }

@@ -54,6 +54,12 @@ fn store_slot(object: Receiver, word: usize, value: Value) -> Option<Flow> {
 }
 
 #[inline(always)]
+pub fn plain_slot(c: &mut Cursor, op: &op::StoreAttr) -> Option<Flow> {
+    let (object, site) = operands(c, op)?;
+    object.slot(object.index(&site.first, PlanKind::Slot)?)?.set_plainly(c.get(op.src)).map(|()| Flow::Next)
+}
+
+#[inline(always)]
 pub fn slot(c: &mut Cursor, op: &op::StoreAttr) -> Option<Flow> {
     let (object, site) = operands(c, op)?;
     let word = object.index(&site.first, PlanKind::Slot)?;
@@ -64,6 +70,23 @@ pub fn slot(c: &mut Cursor, op: &op::StoreAttr) -> Option<Flow> {
 #[inline(always)]
 fn store_hinted(t: &Thread, object: Receiver, hint: usize, name: Name, value: Value) -> Option<Flow> {
     object.dict()?.try_overwrite(t, value, |table| table.hinted(hint, name)).map(|()| Flow::Next)
+}
+
+#[inline(always)]
+fn plain_in_dict(c: &mut Cursor, op: &op::StoreAttr, kind: PlanKind) -> Option<Flow> {
+    let (object, site) = operands(c, op)?;
+    let hint = object.index(&site.first, kind)?;
+    object.dict()?.overwrite_plainly(c.t, hint, site.name, c.get(op.src)).map(|()| Flow::Next)
+}
+
+#[inline(always)]
+pub fn plain_with_hint(c: &mut Cursor, op: &op::StoreAttr) -> Option<Flow> {
+    plain_in_dict(c, op, PlanKind::WithHint)
+}
+
+#[inline(always)]
+pub fn plain_with_dict_offset(c: &mut Cursor, op: &op::StoreAttr) -> Option<Flow> {
+    plain_in_dict(c, op, PlanKind::WithDictOffset)
 }
 
 #[inline(always)]

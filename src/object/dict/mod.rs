@@ -13,7 +13,7 @@ pub(super) use table::{fold_hash, keys_equal, stored_hash};
 
 use super::instance::flags;
 use super::*;
-use crate::heap::Locked;
+use crate::heap::{Locked, needs_barrier};
 use crate::protocol::hash_table::Entry;
 use table::{NeedsPython, item_in, simple_hash, value_in};
 
@@ -313,6 +313,14 @@ impl Gc<Dict> {
         let _locked = t.mutator.try_lock(self.raw()).filter(|_| !self.is_watched())?;
         let table = self.table();
         locate(&table).map(|entry| table.set_value(entry, value))
+    }
+
+    /// The usual overwrite, of the entry at `hint` in a dict that is this thread's alone. It calls nothing.
+    #[inline(always)]
+    pub fn overwrite_plainly(self, t: &Thread, hint: usize, name: Name, value: Value) -> Option<()> {
+        let table = (t.mutator.owns(self.raw()) && !self.is_watched()).then(|| self.table())?;
+        let entry = table.hinted(hint, name)?;
+        (!needs_barrier(table.raw(), value.bits())).then(|| entry.value.store(value.bits()))
     }
 
     /// Sets an item if that takes no Python code and no safepoint.
