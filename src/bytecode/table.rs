@@ -121,10 +121,10 @@ macro_rules! instruction_table {
 
                 /// `dst = container[key]`
                 GetItem { dst: Out, container: In, key: In }
-                    => items::get_item, items::get_from_sequence, items::get_simply;
+                    => items::get_item, items::get_from_sequence, items::get_and_specialize;
                 /// `dst = container[key]`
                 GetItemConst { dst: Out, container: In, key: Const }
-                    => items::get_item, items::get_from_sequence, items::get_simply;
+                    => items::get_item, items::get_from_sequence, items::get_and_specialize;
                 /// `dst = container[start:stop]`
                 GetSlice { dst: Out, container: In, start: In, stop: In } => items::get_slice;
                 /// `container[key] = src`
@@ -176,12 +176,12 @@ macro_rules! instruction_table {
 
                 /// `dst = window[0](*window[2:2 + count])`; the receiver slot need not be written
                 Call { dst: Out, window: Window, count: u16 }
-                    => calls::call, calls::to_function_plainly, calls::to_function, calls::to_builtin,
-                        calls::to_class_or_bound;
+                    => calls::call, calls::to_function_plainly, calls::specialize, calls::to_function,
+                        calls::to_builtin, calls::to_class_or_bound;
                 /// As `Call`, with `window[1]` as the first argument unless it is unbound
                 CallMethod { dst: Out, window: Window, count: u16 }
-                    => calls::call, calls::to_function_plainly, calls::to_function, calls::to_builtin,
-                        calls::to_class_or_bound;
+                    => calls::call, calls::to_function_plainly, calls::specialize, calls::to_function,
+                        calls::to_builtin, calls::to_class_or_bound;
                 /// As `CallMethod` if `method`, else `Call`; the tuple `names` names the last of the `count` arguments
                 CallKeywords { dst: Out, window: Window, count: u16, names: Const, method: bool } => calls::call_keywords;
                 /// `dst = callable(*args, **keywords)`, for any iterable and, if `has_keywords`, any mapping
@@ -233,6 +233,19 @@ macro_rules! instruction_table {
                 /// With a float for an operand
                 MultiplyConstFloat: MultiplyConst => arithmetic::on_floats, arithmetic::with_a_float;
 
+                /// In a dict that holds this very key
+                GetItemIdenticalKey: GetItem => items::get_by_identical_key, items::get_simply;
+                /// In a dict that holds this very key
+                GetItemConstIdenticalKey: GetItemConst => items::get_by_identical_key, items::get_simply;
+                /// In any core container, with no Python code
+                GetItemSimple: GetItem => items::get_simply;
+                /// In any core container, with no Python code
+                GetItemConstSimple: GetItemConst => items::get_simply;
+
+                /// To a function that takes default values
+                CallFunction: Call => calls::to_function;
+                /// To a function that takes default values, or no receiver
+                CallMethodFunction: CallMethod => calls::to_function;
                 /// To a native function
                 CallBuiltin: Call => calls::to_builtin;
                 /// To a native function or method

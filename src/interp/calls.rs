@@ -21,6 +21,7 @@ pub struct Call {
 
 pub trait Positional {
     const USUALLY_HAS_RECEIVER: bool;
+    const FUNCTION_FORM: Opcode;
     const BUILTIN_FORM: Opcode;
     const CLASS_OR_BOUND_FORM: Opcode;
     fn read(&self, c: Cursor) -> Call;
@@ -28,6 +29,7 @@ pub trait Positional {
 
 impl Positional for op::Call {
     const USUALLY_HAS_RECEIVER: bool = false;
+    const FUNCTION_FORM: Opcode = Opcode::CallFunction;
     const BUILTIN_FORM: Opcode = Opcode::CallBuiltin;
     const CLASS_OR_BOUND_FORM: Opcode = Opcode::CallClassOrBound;
 
@@ -41,6 +43,7 @@ impl Positional for op::Call {
 
 impl Positional for op::CallMethod {
     const USUALLY_HAS_RECEIVER: bool = true;
+    const FUNCTION_FORM: Opcode = Opcode::CallMethodFunction;
     const BUILTIN_FORM: Opcode = Opcode::CallMethodBuiltin;
     const CLASS_OR_BOUND_FORM: Opcode = Opcode::CallMethodClassOrBound;
 
@@ -87,24 +90,25 @@ pub fn to_function_plainly<P: Positional>(c: &mut Cursor, op: &P) -> Option<Flow
     c.enter(call.callable(*c).exact()?, c.within(call.window, call.first()), call.count, 0)
 }
 
+/// Gives the instruction the form that suits its callee, and leaves the call to the next fast path.
 #[inline(always)]
-pub fn to_function<P: Positional>(c: &mut Cursor, op: &P) -> Option<Flow> {
-    let call = op.read(*c);
-    match call.callable(*c).exact_kind() {
-        Kind::Function => return enter(c, call.callable(*c).exact()?, call, 0),
-        Kind::Builtin => settle_on(*c, P::BUILTIN_FORM),
-        Kind::Type | Kind::Method => settle_on(*c, P::CLASS_OR_BOUND_FORM),
-        _ => {}
-    }
+pub fn specialize<P: Positional>(c: &mut Cursor, op: &P) -> Option<Flow> {
+    c.may_specialize(P::FUNCTION_FORM.generic()).then_some(())?;
+    let callable = op.read(*c).callable(*c);
+    c.rewrite(match callable.exact_kind() {
+        // Until its first call has linked it, a function does not say whether it could be called plainly.
+        Kind::Function => callable.exact::<Function>()?.code().plain_argument_count().map(|_| P::FUNCTION_FORM)?,
+        Kind::Builtin => P::BUILTIN_FORM,
+        Kind::Type | Kind::Method => P::CLASS_OR_BOUND_FORM,
+        _ => return None,
+    });
     None
 }
 
-/// A call changes its form once at most, so that one with mixed callees writes nothing.
 #[inline(always)]
-fn settle_on(c: Cursor, form: Opcode) {
-    if c.op().opcode() == form.generic() && c.t.config.specialize {
-        c.rewrite(form);
-    }
+pub fn to_function(c: &mut Cursor, op: &impl Positional) -> Option<Flow> {
+    let call = op.read(*c);
+    enter(c, call.callable(*c).exact()?, call, 0)
 }
 
 /// Enters a function whose parameters are the arguments in place, and perhaps some default values.

@@ -231,6 +231,12 @@ impl<'t> Cursor<'t> {
         unsafe { self.op().rewrite(opcode) };
     }
 
+    /// Whether the instruction is still `generic`. One that takes a form only then writes nothing under mixed operands.
+    #[inline(always)]
+    pub fn may_specialize(self, generic: Opcode) -> bool {
+        self.op().opcode() == generic && self.t.config.specialize
+    }
+
     /// Enters a call whose `count` arguments are in place at `registers`, if they are exactly its parameters.
     #[inline(always)]
     pub fn enter(&mut self, function: Gc<Function>, registers: Registers, count: usize, flags: u32) -> Option<Flow> {

@@ -1,16 +1,21 @@
 //! Subscripts, membership and unpacking.
 
 use super::prelude::*;
-use crate::bytecode::Out;
+use crate::bytecode::{Opcode, Out};
 
 pub trait Subscript {
+    const IDENTICAL_KEY_FORM: Opcode;
+    const SIMPLE_FORM: Opcode;
     /// The destination, the container and the key.
     fn read(&self, c: Cursor) -> (Out, Value, Value);
 }
 
 macro_rules! subscripts {
-    ($($operands:ident)*) => {$(
+    ($($operands:ident => $identical_key:ident, $simple:ident;)*) => {$(
         impl Subscript for op::$operands {
+            const IDENTICAL_KEY_FORM: Opcode = Opcode::$identical_key;
+            const SIMPLE_FORM: Opcode = Opcode::$simple;
+
             #[inline(always)]
             fn read(&self, c: Cursor) -> (Out, Value, Value) {
                 (self.dst, c.get(self.container), { self.key }.read(c))
@@ -19,7 +24,10 @@ macro_rules! subscripts {
     )*};
 }
 
-subscripts!(GetItem GetItemConst);
+subscripts! {
+    GetItem => GetItemIdenticalKey, GetItemSimple;
+    GetItemConst => GetItemConstIdenticalKey, GetItemConstSimple;
+}
 
 #[inline(always)]
 pub fn get_from_sequence(c: &mut Cursor, op: &impl Subscript) -> Option<Flow> {
@@ -29,6 +37,24 @@ pub fn get_from_sequence(c: &mut Cursor, op: &impl Subscript) -> Option<Flow> {
         Some(list) => c.put(dst, list.get_signed(index)?),
         None => c.put(dst, container.exact::<Tuple>()?.get_signed(index)?),
     }
+}
+
+#[inline(always)]
+pub fn get_by_identical_key(c: &mut Cursor, op: &impl Subscript) -> Option<Flow> {
+    let (dst, container, key) = op.read(*c);
+    c.put(dst, container.exact::<Dict>()?.get_identical(key)?)
+}
+
+/// Also gives the instruction the form that would have been quickest.
+#[inline(always)]
+pub fn get_and_specialize<S: Subscript>(c: &mut Cursor, op: &S) -> Option<Flow> {
+    c.may_specialize(S::SIMPLE_FORM.generic()).then_some(())?;
+    let (flow, form) = match get_by_identical_key(c, op) {
+        Some(flow) => (flow, S::IDENTICAL_KEY_FORM),
+        None => (get_simply(c, op)?, S::SIMPLE_FORM),
+    };
+    c.rewrite(form);
+    Some(flow)
 }
 
 #[inline(always)]

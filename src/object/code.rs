@@ -81,6 +81,8 @@ pub struct Code {
     local_count: AtomicU32,
     /// The address of the first `Op`.
     entry: Scalar<usize>,
+    /// The address of its one site if all that it does is `return self.name`, and otherwise 0.
+    returned_attribute: Scalar<usize>,
     pub unit: Arc<Unit>,
     pub filename: Gc<Str>,
     pub name: Gc<Str>,
@@ -107,6 +109,7 @@ impl Code {
             register_count: AtomicU32::new(0),
             local_count: AtomicU32::new(0),
             entry: Scalar::default(),
+            returned_attribute: Scalar::default(),
             filename,
             name,
             qualified_name: if unit.name == unit.qualified_name { name } else { Str::new(t, &*unit.qualified_name) },
@@ -126,6 +129,14 @@ impl Code {
     #[inline(always)]
     pub fn register_count_if(&self, count: usize) -> Option<usize> {
         (self.plain_argument_count.load(Acquire) as usize == count).then(|| self.register_count())
+    }
+
+    /// The site of a function of one argument that only returns an attribute of it.
+    #[inline(always)]
+    pub fn returned_attribute(&self) -> Option<&Site> {
+        self.register_count_if(1)?;
+        // SAFETY: the code is linked, so that is 0 or a site of its own.
+        unsafe { (self.returned_attribute.get() as *const Site).as_ref() }
     }
 
     /// The count that `register_count_if` accepts.
@@ -260,6 +271,11 @@ impl Code {
         self.register_count.store(body.register_count.into(), Relaxed);
         self.local_count.store(body.locals.len() as u32, Relaxed);
         self.entry.set(linked.ops.as_ptr() as usize);
+        if let [Instruction::LoadAttr(load), Instruction::Return(end)] = body.instructions[..]
+            && ({ load.object.0 }, { load.dst.0 }) == (0, end.src.0)
+        {
+            self.returned_attribute.set(linked.sites.as_ptr() as usize);
+        }
         if self.has(flags::OPTIMIZED)
             && !self.has(flags::VARARGS | flags::VARKEYWORDS)
             && self.unit.keyword_only_count == 0

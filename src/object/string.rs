@@ -173,7 +173,7 @@ impl Str {
         }
     }
 
-    /// The hash of a name, which interning has computed.
+    /// The hash if it has been computed, as that of a name has. Otherwise 0.
     #[inline(always)]
     pub(super) fn known_hash(&self) -> i64 {
         self.hash.get()

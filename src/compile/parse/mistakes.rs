@@ -309,6 +309,9 @@ impl Line<'_> {
             (_, T::String, T::Identifier) if ahead_in_line.find(|&kind| kind != T::Identifier) == Some(T::String) => {
                 "invalid syntax. Is this intended to be part of the string?"
             }
+            (Some(Square), T::Star, _) if self.back(2) == T::Colon => {
+                return Some((self.before.last()?.range(), "invalid syntax".into()));
+            }
             (_, T::Lambda, T::Lpar) => "Lambda expression parameters cannot be parenthesized",
             (Some(Brace), T::Lbrace, _)
                 if let [.., (at, Opening::Field(letter)), _] = self.open[..]

@@ -48,11 +48,11 @@ impl Receiver {
 
     /// The inline value at `word`, if the object is still split and was made with room for it.
     #[inline(always)]
-    pub fn inline_slot<'a>(self, word: usize) -> Option<&'a Word> {
+    pub fn inline_slot<'a>(self, word: u8) -> Option<&'a Word> {
         let cell = self.cell()?;
         // SAFETY: the plan put `word` past the fixed words, and the object has those up to `header.words`.
-        (word < usize::from(cell.header().words.load(Acquire)))
-            .then(|| unsafe { &*(cell.address() as *const Word).add(word) })
+        (word < cell.header().words.load(Acquire))
+            .then(|| unsafe { &*(cell.address() as *const Word).add(word.into()) })
     }
 
     #[inline(always)]

@@ -26,7 +26,7 @@ pub fn module(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
 
 #[inline(always)]
 pub fn inline_value(object: Receiver, word: usize) -> Option<Value> {
-    Some(object.inline_slot(word)?.load()).filter(|&bits| split::is_value(bits)).map(held)
+    Some(object.inline_slot(word as u8)?.load()).filter(|&bits| split::is_value(bits)).map(held)
 }
 
 #[inline(always)]
@@ -166,16 +166,27 @@ fn enter_getter<const N: usize>(c: &mut Cursor, getter: Value, arguments: [Value
     Some(flow)
 }
 
+/// What a getter that is only `return self.name` would return, by the plan of its own site.
 #[inline(always)]
-fn enter_property(c: &mut Cursor, object: Value, property: u64) -> Option<Flow> {
-    enter_getter(c, held(property).cast::<Property>()?.getter.get()?, [object], object)
+fn result_without_calling(getter: Value, object: Receiver) -> Option<Value> {
+    let code = getter.exact::<Function>()?.code();
+    word_of(object, code.returned_attribute()?.first.guard())
+}
+
+#[inline(always)]
+fn read_property(c: &mut Cursor, object: Receiver, property: u64) -> Option<Flow> {
+    let getter = held(property).cast::<Property>()?.getter.get()?;
+    match result_without_calling(getter, object) {
+        Some(value) => c.put(c.destination(), value),
+        None => enter_getter(c, getter, [object.value], object.value),
+    }
 }
 
 #[inline(always)]
 pub fn property(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
     let (object, site) = operands(c, op)?;
     let (_, [property]) = object.payload(&site.first, PlanKind::Property)?;
-    enter_property(c, object.value, property)
+    read_property(c, object, property)
 }
 
 #[inline(always)]
@@ -235,11 +246,16 @@ pub fn native(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
 #[inline(always)]
 pub fn polymorphic(c: &mut Cursor, op: &op::LoadAttr) -> Option<Flow> {
     let (object, site) = operands(c, op)?;
+    c.put(op.dst, word_of(object, find_guard(c.t, site, Key::instances_of(object.class), super::site::LOAD)?)?)
+}
+
+/// Carries out a plan to read an inline value or a slot, if it is for this object.
+#[inline(always)]
+fn word_of(object: Receiver, guard: u64) -> Option<Value> {
     let version = object.class.tag.version();
-    let guard = find_guard(c.t, site, Key::instances_of(object.class), super::site::LOAD)?;
     match index_if(guard, version, PlanKind::InstanceValue) {
-        Some(word) => c.put(op.dst, inline_value(object, word)?),
-        None => c.put(op.dst, object.slot(index_if(guard, version, PlanKind::Slot)?)?.get()?),
+        Some(word) => inline_value(object, word),
+        None => object.slot(index_if(guard, version, PlanKind::Slot)?)?.get(),
     }
 }
 
@@ -286,7 +302,7 @@ pub fn execute(c: &mut Cursor, plan: Plan, object: Receiver, name: Name) -> Opti
         PlanKind::Inert => guard::held_if_unchanged(word, second).map(Found::Value),
         PlanKind::Method => Some(Found::Bound(held(word), object.value)),
         PlanKind::Wrapped => unwrapped(held(word), object.class),
-        PlanKind::Property => enter_property(c, object.value, word).map(Found::Delegated),
+        PlanKind::Property => read_property(c, object, word).map(Found::Delegated),
         PlanKind::Descriptor => enter_descriptor(c, object, plan.payload).map(Found::Delegated),
         PlanKind::Fallback => c.enter_with(held(word), [object.value, name.into()], 0).map(Found::Delegated),
         PlanKind::Hook => enter_getter(c, held(word), [object.value, name.into()], object.value).map(Found::Delegated),

@@ -22,7 +22,7 @@ fn store_inline(object: Receiver, index: usize, value: Value) -> Option<Flow> {
 
 #[inline(always)]
 fn write_inline<'a>(object: Receiver, index: usize, value: Value) -> Option<&'a Word> {
-    let slot = object.inline_slot(index % storing::FIRST)?;
+    let slot = object.inline_slot((index % storing::FIRST) as u8)?;
     // SAFETY: the word before an inline value is in the same cell.
     let before = (index & storing::FIRST == 0).then_some(unsafe { &*std::ptr::from_ref(slot).sub(1) });
     let is_stored = match index & storing::GUARDED {

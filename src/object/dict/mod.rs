@@ -102,6 +102,17 @@ impl Dict {
         value_in(&self.table().find(key, simple_hash(key)?).ok()??.1.value)
     }
 
+    /// The value of this very int or string, which calls nothing. It may miss a key that is present.
+    #[inline(always)]
+    pub fn get_identical(&self, key: Value) -> Option<Value> {
+        // A wrong hash, as of -1 or of a string that has none yet, can only miss.
+        let hash = match key.exact::<Str>() {
+            Some(string) => table::fold_hash(string.known_hash()),
+            None => key.as_small().map(|_| key.bits())?,
+        };
+        value_in(&self.table().find_identical(key, hash)?.value)
+    }
+
     /// As `get`. Fails if only Python code could tell.
     #[inline]
     pub(super) fn peek_name(&self, name: Name) -> Option<Option<Value>> {

@@ -125,8 +125,12 @@ impl Table {
     /// The entry of `name` itself. An equal key that is another object is not found.
     #[inline(always)]
     pub fn find_interned<'a>(&self, name: Name) -> Option<&'a Entry> {
-        let mut candidates = self.view().candidates(name.stored_hash());
-        candidates.find(|(_, entry)| entry.key.load() == name.bits()).map(|(_, entry)| entry)
+        self.find_identical(name.into(), name.stored_hash())
+    }
+
+    #[inline(always)]
+    pub(super) fn find_identical<'a>(&self, key: Value, hash: u64) -> Option<&'a Entry> {
+        self.view().candidates(hash).find(|(_, entry)| entry.key.load() == key.bits()).map(|(_, entry)| entry)
     }
 
     /// # Safety
