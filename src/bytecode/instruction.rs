@@ -10,7 +10,7 @@ pub trait Operands {
 macro_rules! define_instructions {
     (
         generic { $($(#[$doc:meta])* $name:ident { $($field:ident: $kind:ty),* } => $($handler:path),+;)* }
-        specialized { $($(#[$special_doc:meta])* $special:ident: $generic:ident => $($fast:path),+;)* }
+        specialized { $($(#[$special_doc:meta])* $special:ident: $generic:ident $(=> $($fast:path),+)?;)* }
     ) => {
         /// The operands of each instruction, packed to fit beside an opcode in 16 bytes.
         pub mod op {
@@ -51,6 +51,12 @@ macro_rules! define_instructions {
             #[inline]
             pub fn generic(self) -> Opcode {
                 match self { $(Opcode::$special => Opcode::$generic,)* generic => generic }
+            }
+
+            /// `self.generic() == generic`, which is a few comparisons if that is a constant.
+            #[inline(always)]
+            pub fn is_form_of(self, generic: Opcode) -> bool {
+                self == generic $(|| (generic == Opcode::$generic && self == Opcode::$special))*
             }
 
             /// The name in the disassembly, such as `LOAD_ATTR_SLOT`.

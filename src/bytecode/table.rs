@@ -3,7 +3,7 @@
 //! A row is `Name { operands } => handler, fast_path, ..;`. The handler does the whole job. The fast paths are optional,
 //! are tried in order, and may give up before they have changed anything. One that calls nothing saves no registers, so
 //! the commonest case comes first and alone. A row under `specialized` has the operands of its generic instruction, and
-//! falls back to it; only the interpreter writes one.
+//! falls back to it, or goes straight to its handler if it has no fast path. Only the interpreter writes one.
 //!
 //! An instruction reads all of its inputs before it writes an output, and writes none if it raises, so `dst` may be
 //! one of the inputs. Every taken jump, every call and every entry to a function is a safepoint.
@@ -172,7 +172,7 @@ macro_rules! instruction_table {
                 /// If the loop has another item, put it in `dst` and go to `body`. If `is_unpacked`, that starts with the only
                 /// use of `dst`, an `Unpack`.
                 ForIter { dst: Out, state: Window, body: Jump, is_unpacked: bool }
-                    => loops::for_iter, loops::step_in_place, loops::step_generator, loops::step_native;
+                    => loops::for_iter, loops::step_in_place, loops::specialize, loops::step_generator, loops::step_native;
 
                 /// `dst = window[0](*window[2:2 + count])`; the receiver slot need not be written
                 Call { dst: Out, window: Window, count: u16 }
@@ -241,6 +241,10 @@ macro_rules! instruction_table {
                 GetItemSimple: GetItem => items::get_simply;
                 /// In any core container, with no Python code
                 GetItemConstSimple: GetItemConst => items::get_simply;
+                /// By a slice, or through `__getitem__`
+                GetItemGeneral: GetItem;
+                /// By a slice, or through `__getitem__`
+                GetItemConstGeneral: GetItemConst;
 
                 /// To a function that takes default values
                 CallFunction: Call => calls::to_function;
@@ -254,6 +258,15 @@ macro_rules! instruction_table {
                 CallClassOrBound: Call => calls::to_class_or_bound;
                 /// To a class or a bound method
                 CallMethodClassOrBound: CallMethod => calls::to_class_or_bound;
+                /// To any other callable, or to a function whose arguments need binding
+                CallGeneral: Call;
+                /// To any other callable, or to a function whose arguments need binding
+                CallMethodGeneral: CallMethod;
+
+                /// Over a generator
+                ForIterGenerator: ForIter => loops::step_generator;
+                /// Over a native iterator
+                ForIterNative: ForIter => loops::step_native;
 
                 /// An entry of a module's dict, by index
                 LoadAttrModule: LoadAttr => attr::load::module;

@@ -24,6 +24,7 @@ pub trait Positional {
     const FUNCTION_FORM: Opcode;
     const BUILTIN_FORM: Opcode;
     const CLASS_OR_BOUND_FORM: Opcode;
+    const GENERAL_FORM: Opcode;
     fn read(&self, c: Cursor) -> Call;
 }
 
@@ -32,6 +33,7 @@ impl Positional for op::Call {
     const FUNCTION_FORM: Opcode = Opcode::CallFunction;
     const BUILTIN_FORM: Opcode = Opcode::CallBuiltin;
     const CLASS_OR_BOUND_FORM: Opcode = Opcode::CallClassOrBound;
+    const GENERAL_FORM: Opcode = Opcode::CallGeneral;
 
     #[inline(always)]
     fn read(&self, c: Cursor) -> Call {
@@ -46,6 +48,7 @@ impl Positional for op::CallMethod {
     const FUNCTION_FORM: Opcode = Opcode::CallMethodFunction;
     const BUILTIN_FORM: Opcode = Opcode::CallMethodBuiltin;
     const CLASS_OR_BOUND_FORM: Opcode = Opcode::CallMethodClassOrBound;
+    const GENERAL_FORM: Opcode = Opcode::CallMethodGeneral;
 
     #[inline(always)]
     fn read(&self, c: Cursor) -> Call {
@@ -95,12 +98,15 @@ pub fn to_function_plainly<P: Positional>(c: &mut Cursor, op: &P) -> Option<Flow
 pub fn specialize<P: Positional>(c: &mut Cursor, op: &P) -> Option<Flow> {
     c.may_specialize(P::FUNCTION_FORM.generic()).then_some(())?;
     let callable = op.read(*c).callable(*c);
-    c.rewrite(match callable.exact_kind() {
-        // Until its first call has linked it, a function does not say whether it could be called plainly.
-        Kind::Function => callable.exact::<Function>()?.code().plain_argument_count().map(|_| P::FUNCTION_FORM)?,
+    c.rewrite(match callable.kind() {
+        Kind::Function => {
+            // Until its first call has linked it, a function does not say whether it could be called plainly.
+            let code = Some(callable.exact::<Function>()?.code()).filter(|code| code.is_linked())?;
+            if code.plain_argument_count().is_some() { P::FUNCTION_FORM } else { P::GENERAL_FORM }
+        }
         Kind::Builtin => P::BUILTIN_FORM,
         Kind::Type | Kind::Method => P::CLASS_OR_BOUND_FORM,
-        _ => return None,
+        _ => P::GENERAL_FORM,
     });
     None
 }

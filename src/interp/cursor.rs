@@ -226,7 +226,7 @@ impl<'t> Cursor<'t> {
     /// Rewrites the instruction to another form of itself.
     #[inline(always)]
     pub fn rewrite(self, opcode: Opcode) {
-        assert!(opcode.generic() == self.op().opcode().generic());
+        assert!(self.op().opcode().is_form_of(opcode.generic()));
         // SAFETY: just checked.
         unsafe { self.op().rewrite(opcode) };
     }

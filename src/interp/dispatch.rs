@@ -136,10 +136,19 @@ macro_rules! with_fast_paths {
     };
 }
 
+macro_rules! specialization {
+    ($name:ident, $generic:ident) => {
+        pub(super) use super::handled::$generic as $name;
+    };
+    ($name:ident, $generic:ident $(, $fast:path)+) => {
+        with_fast_paths!($name, $generic, self::$generic $(, $fast)+);
+    };
+}
+
 macro_rules! define_dispatch {
     (
         generic { $($(#[$doc:meta])* $name:ident { $($operands:tt)* } => $handler:path $(, $fast:path)*;)* }
-        specialized { $($(#[$special_doc:meta])* $special:ident: $generic:ident => $($special_fast:path),+;)* }
+        specialized { $($(#[$special_doc:meta])* $special:ident: $generic:ident $(=> $($special_fast:path),+)?;)* }
     ) => {
         #[allow(non_snake_case, reason = "each is named for its instruction")]
         mod handled {
@@ -165,7 +174,7 @@ macro_rules! define_dispatch {
             use super::*;
 
             $(with_fast_paths!($name, $name, super::handled::$name $(, $fast)*);)*
-            $(with_fast_paths!($special, $generic, self::$generic $(, $special_fast)+);)*
+            $(specialization!($special, $generic $($(, $special_fast)+)?);)*
         }
 
         pub const OPCODES: OpcodeFunctions = [$(opcodes::$name,)* $(opcodes::$special,)*];

@@ -6,15 +6,17 @@ use crate::bytecode::{Opcode, Out};
 pub trait Subscript {
     const IDENTICAL_KEY_FORM: Opcode;
     const SIMPLE_FORM: Opcode;
+    const GENERAL_FORM: Opcode;
     /// The destination, the container and the key.
     fn read(&self, c: Cursor) -> (Out, Value, Value);
 }
 
 macro_rules! subscripts {
-    ($($operands:ident => $identical_key:ident, $simple:ident;)*) => {$(
+    ($($operands:ident => $identical_key:ident, $simple:ident, $general:ident;)*) => {$(
         impl Subscript for op::$operands {
             const IDENTICAL_KEY_FORM: Opcode = Opcode::$identical_key;
             const SIMPLE_FORM: Opcode = Opcode::$simple;
+            const GENERAL_FORM: Opcode = Opcode::$general;
 
             #[inline(always)]
             fn read(&self, c: Cursor) -> (Out, Value, Value) {
@@ -25,8 +27,8 @@ macro_rules! subscripts {
 }
 
 subscripts! {
-    GetItem => GetItemIdenticalKey, GetItemSimple;
-    GetItemConst => GetItemConstIdenticalKey, GetItemConstSimple;
+    GetItem => GetItemIdenticalKey, GetItemSimple, GetItemGeneral;
+    GetItemConst => GetItemConstIdenticalKey, GetItemConstSimple, GetItemConstGeneral;
 }
 
 #[inline(always)]
@@ -49,6 +51,13 @@ pub fn get_by_identical_key(c: &mut Cursor, op: &impl Subscript) -> Option<Flow>
 #[inline(always)]
 pub fn get_and_specialize<S: Subscript>(c: &mut Cursor, op: &S) -> Option<Flow> {
     c.may_specialize(S::SIMPLE_FORM.generic()).then_some(())?;
+    let (_, container, key) = op.read(*c);
+    let has_own_method =
+        matches!(container.kind(), Kind::Instance | Kind::Native) && container.exact::<ByteArray>().is_none();
+    if has_own_method || key.exact::<Slice>().is_some() {
+        c.rewrite(S::GENERAL_FORM);
+        return None;
+    }
     let (flow, form) = match get_by_identical_key(c, op) {
         Some(flow) => (flow, S::IDENTICAL_KEY_FORM),
         None => (get_simply(c, op)?, S::SIMPLE_FORM),

@@ -8,6 +8,7 @@
 
 use super::generators::{resume_fast, resume_in_loop};
 use super::prelude::*;
+use crate::bytecode::Opcode;
 
 #[inline(always)]
 fn state_in_place(iterable: Value) -> Option<[Value; 3]> {
@@ -66,6 +67,18 @@ pub fn step_in_place(c: &mut Cursor, op: &op::ForIter) -> Option<Flow> {
         Some(list) => turn(*c, op, list.get(index as usize)),
         None => turn(*c, op, source.cast::<Tuple>().and_then(|tuple| tuple.items().get(index as usize).copied())),
     }
+}
+
+/// Gives the instruction the form that suits its iterator, and leaves the step to the next fast path.
+#[inline(always)]
+pub fn specialize(c: &mut Cursor, op: &op::ForIter) -> Option<Flow> {
+    c.may_specialize(Opcode::ForIter).then_some(())?;
+    let iterator = c.window_get(op.state, 0);
+    c.rewrite(match iterator.as_plain_generator() {
+        Some(_) => Opcode::ForIterGenerator,
+        None => iterator.class(c.t).next.map(|_| Opcode::ForIterNative)?,
+    });
+    None
 }
 
 #[inline(always)]

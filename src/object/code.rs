@@ -50,11 +50,11 @@ impl Op {
         u16::from_ne_bytes(unsafe { [self.operands[13].assume_init(), self.operands[14].assume_init()] }).into()
     }
 
-    /// The operands, if it is the generic form of that instruction.
+    /// The operands, if it is any form of that instruction.
     #[inline(always)]
     pub fn of<T: Operands>(&self) -> Option<&T> {
         // SAFETY: the opcode says which operands these are.
-        (self.opcode() == T::OPCODE).then(|| unsafe { self.operands() })
+        self.opcode().is_form_of(T::OPCODE).then(|| unsafe { self.operands() })
     }
 
     /// # Safety
@@ -258,9 +258,14 @@ impl Code {
     /// May be a safepoint the first time.
     #[inline]
     pub fn link(&self, t: &Thread) {
-        if self.entry.get() == 0 {
+        if !self.is_linked() {
             self.link_now(t);
         }
+    }
+
+    #[inline(always)]
+    pub fn is_linked(&self) -> bool {
+        self.entry.get() != 0
     }
 
     #[cold]

@@ -216,7 +216,21 @@ pub fn call_bound(t: &Thread, attribute: Value, object: Value, arguments: Argume
 /// Calls a special method, which is looked up on the class alone. `None` if there is none.
 #[inline(always)]
 pub fn call_special(t: &Thread, object: Value, name: Name, arguments: &[Value]) -> Result<Option<Value>> {
-    object.class(t).lookup(t, name).map(|method| call_bound(t, method, object, Arguments::new(arguments))).transpose()
+    let Some(method) = object.class(t).lookup(t, name) else { return Ok(None) };
+    match *arguments {
+        [operand] => call_with_operand(t, method, object, operand).map(Some),
+        _ => call_bound(t, method, object, Arguments::new(arguments)).map(Some),
+    }
+}
+
+/// As `call_bound` with one argument, which is how operators call, and quicker if the method is native.
+pub fn call_with_operand(t: &Thread, attribute: Value, object: Value, operand: Value) -> Result<Value> {
+    match attribute.exact::<Builtin>().filter(|builtin| builtin.is_unbound_method()) {
+        Some(builtin) => {
+            t.check_stack(CALLING).and_then(|()| call_builtin(t, builtin, Arguments::new(&[object, operand])))
+        }
+        None => call_bound(t, attribute, object, Arguments::new(&[operand])),
+    }
 }
 
 /// `object.name(*arguments)`

@@ -66,6 +66,7 @@ impl CompareOp {
         ["<", "<=", "==", "!=", ">", ">="][self as usize]
     }
 
+    #[inline]
     pub fn method(self, t: &Thread) -> Name {
         match self {
             CompareOp::Lt => name!(t, "__lt__"),

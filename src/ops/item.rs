@@ -118,10 +118,10 @@ pub fn get_dict_item(t: &Thread, dict: Gc<Dict>, key: Value) -> Result<Value> {
 pub fn get_item(t: &Thread, container: Value, key: Value) -> Result<Value> {
     if let Some(dict) = container.cast_if(t, Trait::CoreGetItem) {
         return get_dict_item(t, dict, key);
-    } else if let Some(item) = simple_item(t, container, key) {
-        return Ok(item);
     } else if let Some(slice) = key.exact::<Slice>().filter(|slice| slice.step.is_none() && slices_by_kind(container)) {
         return get_slice(t, container, slice.start, slice.stop);
+    } else if let Some(item) = simple_item(t, container, key) {
+        return Ok(item);
     } else if let Some(item) = call_special(t, container, name!(t, "__getitem__"), &[key])? {
         return Ok(item);
     }

@@ -132,7 +132,11 @@ fn binary_of_objects(t: &Thread, operator: BinaryOp, is_in_place: bool, lhs: Val
     {
         return Ok(result);
     }
-    let result = dispatch_binary(t, [operator.method(t), operator.reflected_method(t)], lhs, rhs, None)?;
+    // Of two instances of one class, only the left is asked.
+    let result = match lhs.class(t) == rhs.class(t) {
+        true => call_special(t, lhs, operator.method(t), &[rhs])?.filter(|&result| result != Value::NOT_IMPLEMENTED),
+        false => dispatch_binary(t, [operator.method(t), operator.reflected_method(t)], lhs, rhs, None)?,
+    };
     result.ok_or_else(|| unsupported(operator, is_in_place, lhs, rhs))
 }
 
@@ -148,8 +152,10 @@ pub fn dispatch_binary(
     let (left, right) = (lhs.class(t), rhs.class(t));
     let attempt = |method: Option<Value>, this: Value, other: Value| -> Result<Option<Value>> {
         let Some(method) = method else { return Ok(None) };
-        let arguments = [other, extra.unwrap_or(other)];
-        let result = call_bound(t, method, this, Arguments::new(&arguments[..=usize::from(extra.is_some())]))?;
+        let result = match extra {
+            Some(extra) => call_bound(t, method, this, Arguments::new(&[other, extra]))?,
+            None => super::call_with_operand(t, method, this, other)?,
+        };
         Ok((result != Value::NOT_IMPLEMENTED).then_some(result))
     };
     let reflected = || (left != right).then(|| right.lookup(t, reflection)).flatten();

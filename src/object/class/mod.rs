@@ -33,6 +33,7 @@ pub struct Type {
     /// What a call to the class does, for as long as its version stands.
     pub constructor: Entry,
     traits: Scalar<usize>,
+    lacked_traits: Scalar<usize>,
     pub store_policy: StorePolicy,
     /// The keys that split instances share. It only grows, so a key's position is its index for good.
     pub(super) keys: Field<Gc<Table>>,
@@ -111,6 +112,7 @@ impl Type {
             next: None,
             constructor: Entry::default(),
             traits: traits::NONE_KNOWN.into(),
+            lacked_traits: traits::NONE_KNOWN.into(),
             store_policy: StorePolicy::default(),
             keys: Field::new(empty_table),
             expected_keys: Scalar::default(),

@@ -1,7 +1,8 @@
 //! What a class leaves as it inherits it, so that an operation can skip looking up its special method.
 //!
-//! A class keeps one word: a version, and the traits that were found to hold under it. Each is learned when first asked
-//! for, so a class that stays as it is stops being written to. Racing learners may drop each other's, and learn them again.
+//! A class keeps one word of a version and the traits that were found to hold under it, and one of those that were found
+//! not to. Each is learned when first asked for, so a class that stays as it is stops being written to. Racing learners
+//! may drop each other's, and learn them again.
 
 use crate::object::*;
 use crate::protocol::version::VERSION_STEP;
@@ -37,23 +38,29 @@ impl Gc<Type> {
     /// Never a safepoint.
     #[inline(always)]
     pub fn is(self, t: &Thread, wanted: Trait) -> bool {
-        self.is_known(wanted) || self.learn(t, wanted)
+        self.is_known(wanted) || (!self.is_recorded(&self.lacked_traits, wanted) && self.learn(t, wanted))
     }
 
     /// Whether `is` has said yes under the current version.
     #[inline(always)]
     pub fn is_known(self, wanted: Trait) -> bool {
+        self.is_recorded(&self.traits, wanted)
+    }
+
+    #[inline(always)]
+    fn is_recorded(self, record: &Scalar<usize>, wanted: Trait) -> bool {
         let bit = 1 << wanted as usize;
-        (self.traits.get() ^ self.tag.version() as usize) & (NONE_KNOWN | bit) == bit
+        (record.get() ^ self.tag.version() as usize) & (NONE_KNOWN | bit) == bit
     }
 
     #[inline(never)]
     fn learn(self, t: &Thread, wanted: Trait) -> bool {
         let version = self.version(t);
         let holds = self.examine(t, wanted);
-        if holds && self.tag.stands(version) {
-            let known = Some(self.traits.get()).filter(|known| known & NONE_KNOWN == version as usize);
-            self.traits.set(known.unwrap_or(version as usize) | 1 << wanted as usize);
+        if self.tag.stands(version) {
+            let record = if holds { &self.traits } else { &self.lacked_traits };
+            let known = Some(record.get()).filter(|known| known & NONE_KNOWN == version as usize);
+            record.set(known.unwrap_or(version as usize) | 1 << wanted as usize);
         }
         holds
     }
