@@ -20,7 +20,8 @@ fn cached_builtin(c: Cursor, site: &Site) -> Option<Value> {
     let globals = function.globals.table();
     let is_unhidden = guard == Plan::guard(globals.counts.keys_version(), PlanKind::Builtin, 0)
         && globals.counts.used() as u64 == globals_used;
-    Table::value_of(entry_by_keys(builtin, &function.builtins.table()).filter(|_| is_unhidden)?)
+    is_unhidden.then_some(())?;
+    Table::value_of(entry_by_keys(builtin, &function.builtins.table())?)
 }
 
 #[inline(always)]

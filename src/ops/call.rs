@@ -218,18 +218,18 @@ pub fn call_bound(t: &Thread, attribute: Value, object: Value, arguments: Argume
 pub fn call_special(t: &Thread, object: Value, name: Name, arguments: &[Value]) -> Result<Option<Value>> {
     let Some(method) = object.class(t).lookup(t, name) else { return Ok(None) };
     match *arguments {
-        [operand] => call_with_operand(t, method, object, operand).map(Some),
+        [] => call_on_operands(t, method, [object]).map(Some),
+        [operand] => call_on_operands(t, method, [object, operand]).map(Some),
         _ => call_bound(t, method, object, Arguments::new(arguments)).map(Some),
     }
 }
 
-/// As `call_bound` with one argument, which is how operators call, and quicker if the method is native.
-pub fn call_with_operand(t: &Thread, attribute: Value, object: Value, operand: Value) -> Result<Value> {
+/// As `call_bound`, with the object first among the operands. That is quicker if the method is native.
+#[inline]
+pub fn call_on_operands<const N: usize>(t: &Thread, attribute: Value, operands: [Value; N]) -> Result<Value> {
     match attribute.exact::<Builtin>().filter(|builtin| builtin.is_unbound_method()) {
-        Some(builtin) => {
-            t.check_stack(CALLING).and_then(|()| call_builtin(t, builtin, Arguments::new(&[object, operand])))
-        }
-        None => call_bound(t, attribute, object, Arguments::new(&[operand])),
+        Some(builtin) => t.check_stack(CALLING).and_then(|()| call_builtin(t, builtin, Arguments::new(&operands))),
+        None => call_bound(t, attribute, operands[0], Arguments::new(&operands[1..])),
     }
 }
 

@@ -10,7 +10,7 @@ pub fn iter(t: &Thread, iterable: Value) -> Result<Value> {
         return Ok(iterable);
     }
     let iterator = match iterable.class(t).lookup(t, name!(t, "__iter__")) {
-        Some(method) if !method.is_none() => call_bound(t, method, iterable, Arguments::default())?,
+        Some(method) if !method.is_none() => call_on_operands(t, method, [iterable])?,
         None if has_special(t, iterable, name!(t, "__getitem__")) => {
             return Ok(t
                 .new(SequenceIterator { sequence: Field::new(Some(iterable)), index: Scalar::default() })

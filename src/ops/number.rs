@@ -154,7 +154,7 @@ pub fn dispatch_binary(
         let Some(method) = method else { return Ok(None) };
         let result = match extra {
             Some(extra) => call_bound(t, method, this, Arguments::new(&[other, extra]))?,
-            None => super::call_with_operand(t, method, this, other)?,
+            None => super::call_on_operands(t, method, [this, other])?,
         };
         Ok((result != Value::NOT_IMPLEMENTED).then_some(result))
     };

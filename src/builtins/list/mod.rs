@@ -204,7 +204,9 @@ fn extend_by_iterating(t: &Thread, list: Gc<List>, iterable: Value) -> Result<()
         list.write(t).make_room(if is_native { hint } else { 0 });
     }
     let mut items = ops::Items::of_iterator(t, iterator);
-    while let Some(item) = items.next_unless(t, |item| list.try_write(t).map(|mut list| list.push(item)).is_some())? {
+    let is_generator = iterator.as_plain_generator().is_some();
+    let absorb = |item| list.try_write(t).map(|mut list| list.push(item)).is_some();
+    while let Some(item) = if is_generator { items.next_unless(t, absorb) } else { items.next(t) }? {
         list.push(t, item);
     }
     Ok(())
