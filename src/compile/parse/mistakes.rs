@@ -292,7 +292,7 @@ impl Line<'_> {
         let (is_definition, is_signature) = (self.is_definition(), self.is_signature());
         let mut ahead_in_line = self.after.iter().map(Token::kind).take_while(|&kind| kind != T::Newline);
         let message = match (self.innermost(), self.back(1), self.ahead(0)) {
-            (Some(Call), T::Equal, T::Comma | T::Rpar) if let [.., name, equal] = &self.before[..] => {
+            (Some(Call), T::Equal, T::Comma | T::Rpar) if let [.., name, equal] = self.before => {
                 return Some(if is_signature {
                     (equal.range(), "expected default value expression".into())
                 } else {
