@@ -38,17 +38,12 @@ pub fn is_iterable(t: &Thread, value: Value) -> bool {
 /// The next item, or `None` at the end. A safepoint, so a native loop over it can be interrupted.
 #[inline]
 pub fn next(t: &Thread, iterator: Value) -> Result<Option<Value>> {
-    before_step(t)?;
+    t.poll()?;
+    t.check_stack(" while iterating")?;
     if let Some(step) = iterator.class(t).next {
         return step(t, iterator);
     }
     next_of_other(t, iterator)
-}
-
-#[inline(always)]
-fn before_step(t: &Thread) -> Result<()> {
-    t.poll()?;
-    t.check_stack(" while iterating")
 }
 
 fn next_of_other(t: &Thread, iterator: Value) -> Result<Option<Value>> {
@@ -67,8 +62,6 @@ fn next_of_other(t: &Thread, iterator: Value) -> Result<Option<Value>> {
 pub enum Items {
     List(Gc<List>, usize),
     Tuple(Gc<Tuple>, usize),
-    /// An iterator whose class cannot change, and that class's step.
-    Native(Value, NextFn),
     Iterator(Value),
 }
 
@@ -78,15 +71,8 @@ impl Items {
         Ok(match (iterable.cast_if(t, Trait::CoreIter), iterable.cast_if(t, Trait::CoreIter)) {
             (Some(list), _) => Items::List(list, 0),
             (_, Some(tuple)) => Items::Tuple(tuple, 0),
-            _ => Items::of_iterator(t, iter(t, iterable)?),
+            _ => Items::Iterator(iter(t, iterable)?),
         })
-    }
-
-    #[inline]
-    pub fn of_iterator(t: &Thread, iterator: Value) -> Items {
-        let class = iterator.class(t);
-        let step = class.next.filter(|_| !class.is_mutable() && iterator.as_plain_generator().is_none());
-        step.map_or(Items::Iterator(iterator), |step| Items::Native(iterator, step))
     }
 
     /// A safepoint.
@@ -94,7 +80,6 @@ impl Items {
     pub fn next(&mut self, t: &Thread) -> Result<Option<Value>> {
         let (item, index) = match self {
             Items::Iterator(iterator) => return next(t, *iterator),
-            Items::Native(iterator, step) => return before_step(t).and_then(|()| step(t, *iterator)),
             Items::List(list, index) => (list.get(*index), index),
             Items::Tuple(tuple, index) => (tuple.items().get(*index).copied(), index),
         };

@@ -203,10 +203,15 @@ fn extend_by_iterating(t: &Thread, list: Gc<List>, iterable: Value) -> Result<()
         t.reserve(hint, size_of::<Value>())?;
         list.write(t).make_room(if is_native { hint } else { 0 });
     }
-    let mut items = ops::Items::of_iterator(t, iterator);
-    let is_generator = iterator.as_plain_generator().is_some();
-    let absorb = |item| list.try_write(t).map(|mut list| list.push(item)).is_some();
-    while let Some(item) = if is_generator { items.next_unless(t, absorb) } else { items.next(t) }? {
+    if iterator.as_plain_generator().is_some() {
+        let (mut items, push) =
+            (ops::Items::Iterator(iterator), |item| list.try_write(t).map(|mut list| list.push(item)));
+        while let Some(item) = items.next_unless(t, |item| push(item).is_some())? {
+            list.push(t, item);
+        }
+        return Ok(());
+    }
+    while let Some(item) = ops::next(t, iterator)? {
         list.push(t, item);
     }
     Ok(())

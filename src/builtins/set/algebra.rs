@@ -65,7 +65,7 @@ pub fn update(t: &Thread, set: Gc<Set>, iterable: Value) -> Result<()> {
                 let mut only = item.plain_hash().map(|hash| Hashed::with(item, hash));
                 only.is_some() && t.mutator.owns(set.raw()) && set.add_run(t, || only.take()).is_none()
             };
-            let mut items = ops::Items::of_iterator(t, iterable);
+            let mut items = ops::Items::Iterator(iterable);
             while let Some(item) = items.next_unless(t, add_plainly)? {
                 set.add(t, item)?;
             }
